@@ -1,0 +1,57 @@
+"""The command group, and the one place where errors become messages."""
+
+import logging
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from keras_meson import __version__
+from keras_meson.errors import InputError, MesonError
+
+COMMANDS = (
+    "predict",
+    "identify",
+    "spectrum",
+    "lineshape",
+    "catalog",
+    "fit",
+    "gan-augment",
+    "evaluate",
+    "symmetry",
+    "reproduce",
+)
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return import_module(f"keras_meson.cli.{cmd_name.replace('-', '_')}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MesonError as error:
+            failure = click.ClickException(str(error))
+            failure.exit_code = 2 if isinstance(error, InputError) else 1
+            raise failure from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(__version__, prog_name="meson-keras")
+def main() -> None:
+    """Meson masses, widths, quantum numbers and lineshapes. All energies are in MeV."""
+    log = logging.getLogger("keras_meson")
+    log.setLevel(logging.INFO)
+    log.handlers = [_Messages()]
+    log.propagate = False

@@ -1,0 +1,59 @@
+"""Options that several commands share."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Decorator = Callable[[Any], Any]
+_PLOT_ENDINGS = (".png", ".pdf", ".svg")
+
+
+def combined(*decorators: Decorator) -> Decorator:
+    def apply(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def writable(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    """Refuse a file that cannot be written before any time goes into its contents."""
+    if path is None or str(path) == "-":
+        return None
+    if not path.parent.is_dir():
+        raise click.BadParameter(f"the folder {path.parent} does not exist")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise click.BadParameter(f"no permission to write {path}")
+    return path
+
+
+def _plot_file(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in _PLOT_ENDINGS:
+        raise click.BadParameter(f"{path} must end in {', '.join(_PLOT_ENDINGS)}")
+    return writable(ctx, param, path)
+
+
+FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+report = combined(
+    click.option(
+        "--format",
+        "style",
+        type=click.Choice(["table", "csv", "json", "latex"], case_sensitive=False),
+        help="Output format. By default the one that -o ends with (.csv, .json, .tex), else table.",
+    ),
+    click.option("-o", "--output", type=FILE, callback=writable, help="Write here, not to standard output."),
+)
+plot = click.option("--plot", type=FILE, callback=_plot_file, help="Draw a figure: .png, .pdf or .svg.")
+seed = click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="Seed of all random draws.")
+force = click.option("--force", is_flag=True, help="Replace an existing model folder.")
+resume = click.option("--resume", is_flag=True, help="Go on from the checkpoint of an interrupted run.")
+model = click.option(
+    "--model", default="physics", metavar="NAME|DIR", help="A shipped model or a model folder."
+)
+data = click.option("--data", type=FILE, help="A table of states (CSV or HDF5) in place of the catalog.")

@@ -1,0 +1,1 @@
+"""The catalog by PDG edition, and published numbers."""

@@ -1,0 +1,1 @@
+"""One module per approach: a model and its training settings."""

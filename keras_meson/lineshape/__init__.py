@@ -1,0 +1,1 @@
+"""Near-threshold lineshapes: molecule or elementary state."""

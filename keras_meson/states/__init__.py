@@ -1,0 +1,1 @@
+"""Flavour, quantum numbers, tables of states, the catalog and the encodings."""

@@ -1,0 +1,66 @@
+"""card.json: what a model is, and the checksums that prove its folder whole."""
+
+import hashlib
+import json
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from keras_meson import __version__
+from keras_meson.errors import InputError
+
+FORMAT_VERSION = 1
+CARD = "card.json"
+_MAX_CARD_BYTES = 10_000_000
+_LIBRARIES = ("tensorflow", "keras", "tensorflow-probability", "numpy")
+
+Card = dict[str, Any]
+
+
+def _file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _card_hash(card: Card) -> str:
+    content = {key: value for key, value in card.items() if key != "hash"}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def write_card(folder: Path, facts: Card) -> None:
+    """Seal `folder`: record `facts`, the library versions and a checksum of every file in it."""
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    card = {
+        "format_version": FORMAT_VERSION,
+        **json.loads(json.dumps(facts)),
+        "versions": {"meson-keras": __version__} | {name: version(name) for name in _LIBRARIES},
+        "files": {path.relative_to(folder).as_posix(): _file_hash(path) for path in files},
+    }
+    (folder / CARD).write_text(json.dumps(card | {"hash": _card_hash(card)}, indent=1) + "\n")
+
+
+def read_card(folder: Path) -> Card:
+    """The card of `folder`, once every file has matched its checksum."""
+    path = folder / CARD
+    if not path.is_file():
+        raise InputError(f"{folder} is not a model folder, or is damaged: it has no {CARD}")
+    damaged = f"the model folder {folder} is damaged"
+    try:
+        with path.open("rb") as file:
+            card = json.loads(file.read(_MAX_CARD_BYTES))
+        newer = card["format_version"] > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError(f"{damaged}: {CARD} cannot be read") from None
+    if newer:
+        raise InputError(
+            f"{folder} has format version {card['format_version']}, and this release reads up to "
+            f"{FORMAT_VERSION}; upgrade meson-keras"
+        )
+    if card.get("hash") != _card_hash(card):
+        raise InputError(f"{damaged}: {CARD} has changed since it was written")
+    for name, checksum in card["files"].items():
+        if not (folder / name).is_file():
+            raise InputError(f"{damaged}: {name} is missing")
+        if _file_hash(folder / name) != checksum:
+            raise InputError(f"{damaged}: {name} has changed since it was written")
+    return card

@@ -1,0 +1,1 @@
+"""The compiled loop, its distribution and checkpoints, augmentation and calibration."""

@@ -1,0 +1,89 @@
+"""The one training loop: compiled chunks, with progress and checkpoints between them."""
+
+import logging
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from rich import progress as bars
+from rich.console import Console
+
+from keras_meson.errors import MesonError
+from keras_meson.training.checkpoint import Progress, checkpoint_path, load_checkpoint, save_checkpoint
+from keras_meson.training.devices import Devices, find_devices
+from keras_meson.training.job import Job
+
+log = logging.getLogger(__name__)
+
+
+def _progress_bar() -> bars.Progress:
+    console = Console(stderr=True)
+    columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.TaskProgressColumn())
+    shown = console.is_terminal and log.isEnabledFor(logging.INFO)
+    return bars.Progress(*columns, bars.TimeRemainingColumn(), console=console, disable=not shown)
+
+
+def duration(seconds: float) -> str:
+    unit, size = next(u for u in (("days", 86400), ("h", 3600), ("min", 60), ("s", 0)) if seconds >= 2 * u[1])
+    return f"{seconds / (size or 1):.0f} {unit}"
+
+
+@dataclass
+class Trainer:
+    """Runs jobs on the devices at hand. With a `checkpoints` folder, a job goes on from where it was."""
+
+    checkpoints: Path | None = None
+    devices: Devices | None = None
+
+    def __post_init__(self) -> None:
+        self._interval = float(os.environ.get("MESON_KERAS_CHECKPOINT_SECONDS", 30))
+        self._saved_at = time.monotonic()
+        self._unsaved: dict[Path, Progress] = {}
+
+    def _checkpoint(self, path: Path, progress: Progress) -> None:
+        """Short runs never touch the disk; long ones also save the short jobs they have finished."""
+        self._unsaved[path] = progress
+        if time.monotonic() - self._saved_at >= self._interval:
+            while self._unsaved:
+                save_checkpoint(*self._unsaved.popitem())
+            self._saved_at = time.monotonic()
+
+    def run(self, job: Job) -> Progress:
+        """Train to the end. The result depends on `job` alone, however often it was interrupted."""
+        devices = self.devices or find_devices()
+        path = checkpoint_path(self.checkpoints, job) if self.checkpoints else None
+        progress = Progress(job.state, np.zeros((0, job.n_members), np.float32))
+        if path and path.exists():
+            progress = load_checkpoint(path, job)
+            log.info(
+                "%s: resuming after step %d", job.name, min(job.n_steps, len(progress.losses) * job.chunk)
+            )
+        progress = devices.as_on_chief(progress)
+        advance = devices.bind(job)
+        first = len(progress.losses)
+        with _progress_bar() as bar:
+            task = bar.add_task(job.name, total=job.n_steps, completed=first * job.chunk)
+            for index in range(first, -(-job.n_steps // job.chunk)):
+                began = time.monotonic()
+                steps = range(index * job.chunk, min((index + 1) * job.chunk, job.n_steps))
+                # A short last chunk is drawn in full, so that it needs no new compilation.
+                full = range(steps.start, steps.start + min(job.chunk, job.n_steps))
+                batches = job.draw(np.random.default_rng([job.seed, index]), full)
+                state, total = advance(progress.state, batches, len(steps))
+                if not np.isfinite(total).all():
+                    raise MesonError(
+                        f"{job.name}: training diverged at step {steps.stop}; try another --seed"
+                    )
+                losses = np.concatenate([progress.losses, total[None] / len(steps)])
+                if job.after_chunk:
+                    state = job.after_chunk(state, steps.stop, losses)
+                progress = Progress(state, losses)
+                if path:
+                    self._checkpoint(path, progress)
+                bar.update(task, completed=steps.stop)
+                left = (time.monotonic() - began) * (job.n_steps - steps.stop) / len(steps)
+                if index == first + 1 and left > 60:  # The first chunk's time includes compilation.
+                    log.info("%s: about %s to go", job.name, duration(left))
+        return progress
