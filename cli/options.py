@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from keras_meson.approaches.registry import APPROACHES, CHOICES
+
 Decorator = Callable[[Any], Any]
 _PLOT_ENDINGS = (".png", ".pdf", ".svg")
 
@@ -39,6 +41,7 @@ def _plot_file(ctx: click.Context, param: click.Parameter, path: Path | None) ->
 
 FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
+APPROACH = click.Choice(list(APPROACHES), case_sensitive=False)
 
 report = combined(
     click.option(
@@ -57,3 +60,18 @@ model = click.option(
     "--model", default="physics", metavar="NAME|DIR", help="A shipped model or a model folder."
 )
 data = click.option("--data", type=FILE, help="A table of states (CSV or HDF5) in place of the catalog.")
+training = combined(
+    data,
+    seed,
+    click.option(
+        "--features", type=click.Choice(CHOICES["features"]), help="For A1, A2 and cgan. Default hgc."
+    ),
+    click.option(
+        "--augment", type=click.Choice(CHOICES["augment"]), help="Add synthetic rows inside each fold."
+    ),
+    click.option("--members", type=int, help="Size of the ensemble. Each approach has its own default."),
+    click.option("--epochs", type=int, help="Length of training. Each approach has its own default."),
+    click.option(
+        "--preset", type=click.Choice(CHOICES["preset"]), help="The transformer's size. Default compact."
+    ),
+)

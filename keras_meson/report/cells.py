@@ -7,8 +7,8 @@ import pandas as pd
 
 from keras_meson.report import rounding
 from keras_meson.report.latex import escape, formula
+from keras_meson.states.columns import PREDICTED
 
-_PREDICTED = ("pred", "lo68", "hi68", "lo95", "hi95")
 _PARTICLE_COLUMNS = {"name", "quarks", "matches", "family", "state", "known", "nearest"}
 _QUANTUM = ["I", "G", "J", "P", "C"]
 
@@ -47,7 +47,7 @@ def _plain(column: str, value: Any, latex: bool) -> str:
 
 
 def _predictions(table: pd.DataFrame, stem: str, latex: bool) -> dict[str, list[str]]:
-    rows = table[[f"{stem}_{part}" for part in _PREDICTED]].to_numpy(float)
+    rows = table[[f"{stem}_{part}" for part in PREDICTED]].to_numpy(float)
     inner = [rounding.with_errors(x, x - low, high - x, latex=latex) for x, low, high in rows[:, :3]]
     outer = [rounding.span(low, high, latex=latex) if high > 0 else "" for low, high in rows[:, 3:]]
     return {
@@ -62,7 +62,7 @@ def readable(table: pd.DataFrame, *, latex: bool = False) -> dict[str, list[str]
     used: set[str] = set()
     for column in map(str, table.columns):
         stem = column.removesuffix("_pred")
-        predicted = [f"{stem}_{part}" for part in _PREDICTED]
+        predicted = [f"{stem}_{part}" for part in PREDICTED]
         if column in used:
             continue
         if column in _QUANTUM and {"I", "J", "P"} <= set(table.columns):
@@ -79,6 +79,8 @@ def readable(table: pd.DataFrame, *, latex: bool = False) -> dict[str, list[str]
             used.update(parts)
         else:
             cells[column] = [_plain(column, value, latex) for value in table[column]]
+    if "note" in cells:
+        cells["note"] = cells.pop("note")
     kept = {heading: column for heading, column in cells.items() if any(column) or table.empty}
     if not latex:
         return kept

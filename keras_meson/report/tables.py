@@ -95,11 +95,13 @@ def write_report(
     *,
     source: str = "",
     more: Mapping[str, pd.DataFrame] | None = None,
+    hidden: Iterable[str] = (),
 ) -> None:
     """Write `table`, or its chunks, to `output` or standard output.
 
-    The formats for people (`table` and `latex`) also show the titled tables in `more`, and end with the
-    version and `source`. A table too long to print is written as CSV unless a format was asked for.
+    The formats for people (`table` and `latex`) leave out the `hidden` columns, add the titled tables in
+    `more`, and end with the version and `source`. A table too long to print is written as CSV unless a
+    format was asked for.
     """
     rest = iter([table] if isinstance(table, pd.DataFrame) else table)
     first = next(rest)
@@ -111,7 +113,7 @@ def write_report(
         if chosen in ("csv", "json"):
             (write_csv if chosen == "csv" else write_json)(chunks, sink)
             return
-        tables = {"": _readable_rows(chunks), **(more or {})}
+        tables = {"": _readable_rows(chunks).drop(columns=list(hidden), errors="ignore"), **(more or {})}
         credit = "; ".join(filter(None, [f"meson-keras {__version__}", source]))
         if chosen == "latex":
             text = "".join(_latex(*item) for item in tables.items()) + f"% {escape(credit)}\n"

@@ -42,7 +42,8 @@ class StoredModel:
     def source(self) -> str:
         """What to quote beside a number from this model."""
         edition = self.card.get("pdg_edition")
-        return f"model {self.card['approach']} {self.card['hash']}" + (f"; PDG {edition}" if edition else "")
+        own = ", trained on the user's data" * (self.card.get("data") == "user")
+        return f"model {self.card['approach']} {self.card['hash']}{own}" + f"; PDG {edition}" * bool(edition)
 
     def _runner(self, signature: str) -> Any:
         if signature not in self._runners:

@@ -1,0 +1,90 @@
+"""The approaches by name. Their modules import Keras, so they load only when one trains.
+
+An approach's module has a frozen dataclass `Recipe`, a function `build(recipe)` for the untrained
+Predictor, and `train(recipe, sets, seed, trainer)` for one trained Predictor per TrainingSet.
+"""
+
+from dataclasses import dataclass, field, fields
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from keras_meson.backend import start_keras
+from keras_meson.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    import keras
+
+CHOICES = {
+    "features": ("base", "h", "hgc"),
+    "augment": ("none", "errors", "gaussian", "gan"),
+    "preset": ("compact", "paper"),
+}
+LIMITS = {"members": 1000, "epochs": 1_000_000}
+
+
+@dataclass(frozen=True)
+class Approach:
+    """`options` are those it takes beyond augment, members and epochs; `fixed` goes into its recipe."""
+
+    module: str
+    options: tuple[str, ...] = ()
+    fixed: dict[str, Any] = field(default_factory=dict)
+    targets: tuple[str, ...] = ("mass", "width")
+
+    def load(self) -> Any:
+        start_keras()
+        return import_module(f"keras_meson.approaches.{self.module}")
+
+    def takes(self, option: str) -> bool:
+        return option in ("augment", *LIMITS, *self.options)
+
+    def recipe(self, **options: Any) -> Any:
+        given = {name: value for name, value in options.items() if value is not None}
+        return self.load().Recipe(**self.fixed, **given)
+
+
+APPROACHES = {
+    "physics": Approach("physics"),
+    "A1": Approach("mlp", ("features",), {"flavour": "A1"}),
+    "A2": Approach("mlp", ("features",), {"flavour": "A2"}),
+    "transformer": Approach("transformer", ("preset",), targets=("width",)),
+    "cgan": Approach("cgan", ("features",)),
+}
+
+
+def find_approach(name: str) -> str:
+    for known in APPROACHES:
+        if known.lower() == name.lower():
+            return known
+    raise InputError(f"no approach {quoted(name)}; choose from {', '.join(APPROACHES)}")
+
+
+def check_options(names: list[str], options: dict[str, Any]) -> None:
+    """Refuse an option that is out of range, or that none of the approaches would use."""
+    for option, value in options.items():
+        if value is None:
+            continue
+        if not any(APPROACHES[name].takes(option) for name in names):
+            takers = [name for name, approach in APPROACHES.items() if approach.takes(option)]
+            raise InputError(
+                f"--{option} applies to {', '.join(takers) or 'nothing'}, not to {', '.join(names)}"
+            )
+        if option in CHOICES and value not in CHOICES[option]:
+            raise InputError(f"{option} must be one of {', '.join(CHOICES[option])}, not {quoted(value)}")
+        if option in LIMITS and not 1 <= value <= LIMITS[option]:
+            raise InputError(f"{option}={value} must be from 1 to {LIMITS[option]:,}")
+
+
+def load_keras(model: str | Path = "physics") -> "keras.Model":
+    """A mass and width model as a Keras model, rebuilt from its card and its weights."""
+    from keras_meson.store.folder import load_model
+
+    stored = load_model(model, "properties")
+    module = APPROACHES[stored.card["approach"]].load()
+    settings = {item.name: stored.card["recipe"][item.name] for item in fields(module.Recipe)}
+    predictor = module.build(
+        module.Recipe(**{k: tuple(v) if isinstance(v, list) else v for k, v in settings.items()})
+    )
+    predictor.load_weights(stored.path / "model.weights.h5")
+    return predictor

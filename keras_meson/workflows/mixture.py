@@ -1,0 +1,46 @@
+"""Quantiles of mixtures of Student's t distributions."""
+
+from functools import lru_cache
+
+import numpy as np
+
+# The probabilities below pred, lo68, hi68, lo95 and hi95.
+PROBABILITIES = np.array([0.5, 0.16, 0.84, 0.025, 0.975])
+_REACH, _POINTS = 16.0, 8001
+
+
+@lru_cache(maxsize=8)
+def _cdf_table(df: float) -> np.ndarray:
+    from scipy.special import stdtr
+
+    return stdtr(df, np.sinh(np.linspace(-_REACH, _REACH, _POINTS)))
+
+
+def student_cdf(z: np.ndarray, df: float) -> np.ndarray:
+    """Interpolated, which is far faster than SciPy's own and good to 1e-6."""
+    table = _cdf_table(df)
+    place = np.clip((np.arcsinh(z) / _REACH + 1) * (_POINTS - 1) / 2, 0, _POINTS - 1.001)
+    below = place.astype(np.intp)
+    return table[below] + (place - below) * (table[below + 1] - table[below])
+
+
+def student_quantile(probability: np.ndarray, df: float) -> np.ndarray:
+    return np.sinh(np.interp(probability, _cdf_table(df), np.linspace(-_REACH, _REACH, _POINTS)))
+
+
+def mixture_quantiles(
+    row: np.ndarray, weight: np.ndarray, loc: np.ndarray, scale: np.ndarray, df: float
+) -> np.ndarray:
+    """The five quantiles [rows, 5] of each row's mixture. `row` is sorted, and a row's weights sum to 1."""
+    first = np.diff(row, prepend=-1) > 0
+    starts, group = np.flatnonzero(first), np.cumsum(first) - 1
+    loc, scale, weight = loc[:, None], scale[:, None], weight[:, None]
+    own = loc + scale * student_quantile(PROBABILITIES, df)
+    low, high = np.minimum.reduceat(own, starts), np.maximum.reduceat(own, starts)
+    for _ in range(20):
+        middle = (low + high) / 2
+        below = (
+            np.add.reduceat(weight * student_cdf((middle[group] - loc) / scale, df), starts) < PROBABILITIES
+        )
+        low, high = np.where(below, middle, low), np.where(below, high, middle)
+    return (low + high) / 2

@@ -1,0 +1,58 @@
+"""What a reader should know before quoting a prediction."""
+
+import numpy as np
+import pandas as pd
+
+from keras_meson.states.checks import distinct_rows, per_state
+from keras_meson.states.columns import STATE
+from keras_meson.states.state import State
+from keras_meson.store.card import Card
+from keras_meson.workflows.questions import NO_SLOT, Questions
+
+_FEW_FAMILIES = 20
+
+
+def _state_notes(card: Card, state: State, h: int, level: str, new: bool, unseen: bool) -> list[str]:
+    ranks = card["coverage"]["towers"].get(state.tower, [])
+    flavour = card["coverage"]["flavours"].get(str(state.flavour.multiplet))
+    notes = {
+        "in the training data": h in ranks and not (new or unseen),
+        "outside the data: no state of this flavour": flavour is None,
+        "outside the data: a higher spin than any of this flavour": flavour
+        and (state.spin or 0) > flavour[2],
+        "outside the data: beyond the next excitation": h > max(ranks, default=-1) + 1 and state.has_jpc,
+        "exotic: q q~ cannot make this J^PC": state.is_spin_exotic and not state.flavour.is_tetraquark,
+        "has undetermined quantum numbers": not state.is_definite,
+        "matches no quark-model level": level == "extra",
+        f"intervals rest on only {card['n_families']} families": card["n_families"] < _FEW_FAMILIES,
+        "this model has no widths": "width" not in card["signatures"],
+    }
+    return [note for note, applies in notes.items() if applies]
+
+
+def write_notes(card: Card, table: pd.DataFrame, questions: Questions, predicted: pd.DataFrame) -> pd.Series:
+    """The `note` of each row of a checked table."""
+    first = np.flatnonzero(np.diff(questions.row, prepend=-1))
+    mass, by_level = table["mass"].to_numpy(), questions.slot[first] != NO_SLOT
+    flavours = card["coverage"]["flavours"]
+    span = per_state(table, lambda state: flavours.get(str(state.flavour.multiplet), [0, np.inf])[:2])
+    facts = pd.DataFrame(
+        {
+            "state": table[STATE].array,
+            "h": predicted["h"].fillna(0).array,
+            "level": predicted["level"].array,
+            "new": questions.new_by_mass[first]
+            | (table["h"].notna() & (table["mass_kind"] == "none") & (table["family"] != "")).to_numpy(),
+            "unseen": predicted["h"].isna().to_numpy(),
+            "ranked": table["h"].isna().to_numpy() & (mass > 0) & ~by_level & ("mass" in card["signatures"]),
+            "far": (mass < 0.85 * span[:, 0]) | (mass > 1.15 * span[:, 1]),
+        }
+    )
+    codes, distinct = distinct_rows(facts)
+    notes = []
+    for state, h, level, new, unseen, ranked, far in facts.iloc[distinct].to_numpy(object).tolist():
+        own = _state_notes(card, state, h, level, new, unseen)
+        own += ["outside the data: a mass far from any of this flavour"] * far
+        own += ["h from the given mass: agreement in mass is partly circular"] * ranked
+        notes.append("; ".join(own))
+    return pd.Series(pd.array(notes, "str")[codes])

@@ -1,0 +1,103 @@
+"""From a table's rows to the definite questions that a model can answer."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from keras_meson.errors import InputError, quoted
+from keras_meson.states.checks import Rows
+from keras_meson.states.columns import STATE
+from keras_meson.states.encodings import ENCODINGS
+from keras_meson.states.levels import EXTRA, find_slot, tower_levels
+from keras_meson.states.state import MAX_SPIN, State
+from keras_meson.states.towers import Towers
+from keras_meson.store.folder import Arrays, Model
+
+NO_SLOT = -1
+
+
+@dataclass(frozen=True)
+class Questions:
+    """Each question is one hypothesis for one `row`, with `states[code]` its state. Rows are in order."""
+
+    states: list[State]
+    encoded: np.ndarray
+    row: np.ndarray
+    code: np.ndarray
+    weight: np.ndarray
+    h: np.ndarray
+    slot: np.ndarray
+    mass: np.ndarray
+    new_by_mass: np.ndarray
+
+    def take(self, which: np.ndarray | slice) -> "Questions":
+        names = ("row", "code", "weight", "h", "slot", "mass", "new_by_mass")
+        return replace(self, **{name: getattr(self, name)[which] for name in names})
+
+
+def _hypotheses(model: Model, state: State, level: str) -> list[tuple[State, float, int]]:
+    if not level or level.lower() == EXTRA:
+        whole = ENCODINGS[model.card["encoding"]].takes_undetermined
+        return [(one, weight, NO_SLOT) for one, weight in ([(state, 1.0)] if whole else state.hypotheses)]
+    if "level_mass" not in model.card["signatures"]:
+        raise InputError(
+            f"level={quoted(level)} needs the physics model; give h for {model.card['approach']}"
+        )
+    candidates = state.completions(MAX_SPIN)
+    found = [(one, 1.0, slot) for one in candidates if (slot := find_slot(one, level)) is not None]
+    if not found:
+        names = dict.fromkeys(own.name for own in tower_levels(candidates[0]) if own)
+        raise InputError(
+            f'"{state.flavour}" with J^PC = {state.jpc} has no level {quoted(level)}; '
+            f"its first levels are {', '.join(list(names)[:5])}"
+        )
+    return found
+
+
+def ask(
+    model: Model, table: pd.DataFrame, towers: Towers | None = None, source: str = "the table"
+) -> Questions:
+    """The questions behind a checked table. With `towers`, a missing `h` is taken from the mass."""
+    rows = Rows(source, table.index)
+    kind, groups = rows.each_distinct(
+        table[[STATE, "level"]], lambda state, level: _hypotheses(model, state, level)
+    )
+    flat = [hypothesis for group in groups for hypothesis in group]
+    sizes = np.array([len(group) for group in groups])
+    weights = np.concatenate([(own := np.array([one[1] for one in group])) / own.sum() for group in groups])
+    row = np.repeat(np.arange(len(table)), sizes[kind])
+    within = np.arange(len(row)) - (np.cumsum(sizes[kind]) - sizes[kind])[row]
+    code = (np.cumsum(sizes) - sizes)[kind][row] + within
+    states = [state for state, _, _ in flat]
+    slot = np.array([slot for _, _, slot in flat])[code]
+    h, mass = table["h"].to_numpy(float, na_value=np.nan)[row], table["mass"].to_numpy(float)[row]
+    new = np.zeros(len(row), bool)
+    unranked = np.flatnonzero(np.isnan(h) & (mass > 0) & (slot == NO_SLOT))
+    if towers and len(unranked):
+        for own_code, places in pd.Series(unranked).groupby(code[unranked]).indices.items():
+            h[unranked[places]], seen = towers.place(states[own_code].tower, mass[unranked[places]])
+            new[unranked[places]] = ~seen
+    encoded = ENCODINGS[model.card["encoding"]].encode_states(states)
+    return Questions(states, encoded, row, code, weights[code], np.nan_to_num(h), slot, mass, new)
+
+
+def signature_inputs(model: Model, questions: Questions, target: str, by_level: bool = False) -> Arrays:
+    mass = questions.mass if target == "width" else None
+    inputs = ENCODINGS[model.card["encoding"]].inputs(questions.encoded[questions.code], questions.h, mass)
+    if by_level:
+        del inputs["h"]
+        inputs["level"] = questions.slot
+    return {name: values.astype(np.float32) for name, values in inputs.items()}
+
+
+def answer(model: Model, questions: Questions, target: str) -> Arrays:
+    """The model's outputs for each question, through the signature for `h` or for a named level."""
+    outputs: Arrays = {"h": questions.h.copy()}
+    for by_level in (False, True):
+        chosen = np.flatnonzero((questions.slot != NO_SLOT) == by_level)
+        if len(chosen):
+            inputs = signature_inputs(model, questions.take(chosen), target, by_level)
+            for name, values in model.run("level_" * by_level + target, inputs).items():
+                outputs.setdefault(name, np.full(len(questions.row), np.nan))[chosen] = values
+    return outputs
