@@ -1,0 +1,77 @@
+"""Counting experiments whose truth is known."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from keras_meson.errors import InputError
+from keras_meson.files.atomic import naming_failures, replacing
+from keras_meson.lineshape.channels import ChannelLike, Channels, read_channels
+from keras_meson.lineshape.detector import Detector, coefficients
+from keras_meson.lineshape.experiment import MAX_POINTS, MIN_POINTS, REACH, RESOLUTION, resolutions
+from keras_meson.lineshape.flatte import one_resonance
+from keras_meson.lineshape.spectrum import Spectrum
+
+FILE_NAMES = ("fs1.csv", "fs2.csv")
+MAX_EVENTS = 10**9
+
+
+def bin_edges(channels: Channels, index: int, bin_width: float) -> np.ndarray:
+    """The paper's window, with an edge at threshold 2: either side of it in channel 1, above it in 2."""
+    finest, coarsest = 2 * REACH / MAX_POINTS, REACH / (MIN_POINTS + 1)
+    if not finest <= bin_width <= coarsest:
+        raise InputError(f"the bin width {bin_width:g} must be from {finest:g} to {coarsest:g} MeV")
+    count = round(REACH / bin_width)
+    return channels[1].threshold + bin_width * np.arange(0 if index else -count, count + 1)
+
+
+def counted(edges: np.ndarray, counts: np.ndarray, name: str) -> Spectrum:
+    return Spectrum(edges[:-1], edges[1:], counts, np.sqrt(counts), name, per_bin=True)
+
+
+def draw_events(shapes: np.ndarray, events: int, rng: np.random.Generator) -> np.ndarray:
+    """Exactly `events` in each spectrum."""
+    shapes = np.maximum(shapes.astype(float), 0)
+    return rng.multinomial(events, shapes / shapes.sum(axis=-1, keepdims=True))
+
+
+def simulate_experiment(
+    *,
+    mass: float,
+    g1: float,
+    g2: float,
+    channel1: ChannelLike,
+    channel2: ChannelLike,
+    events: int = 300,
+    bin_width: float = 10,
+    resolution: float | Sequence[float] = RESOLUTION,
+    background: float = 0.2,
+    seed: int = 0,
+) -> tuple[Spectrum, Spectrum]:
+    """One resonance's spectra in both channels. `background` is the share of plain phase space."""
+    channels = read_channels(channel1, channel2)
+    resonance = one_resonance(channels, mass, g1, g2)
+    if not 1 <= events <= MAX_EVENTS:
+        raise InputError(f"the number of events, {events}, must be from 1 to {MAX_EVENTS:,}")
+    if not 0 <= background <= 1:
+        raise InputError(f"the background's share, {background:g}, must be from 0 to 1")
+    rng = np.random.default_rng(seed)
+    amplitudes = np.sqrt([1 - background, 0, 0, 0, background, background])
+    spectra = []
+    for index, sigma in enumerate(resolutions(resolution)):
+        edges = bin_edges(channels, index, bin_width)
+        detector = Detector(channels, index, edges[:-1], edges[1:], resolution=sigma, narrowest=0)
+        counts = draw_events(coefficients(amplitudes) @ detector.terms(resonance), events, rng)
+        spectra.append(counted(edges, counts, FILE_NAMES[index]))
+    return spectra[0], spectra[1]
+
+
+def write_experiment(spectra: Sequence[Spectrum], folder: Path | str) -> None:
+    """Write `fs1.csv` and `fs2.csv`. Neither is replaced until both have been written."""
+    with naming_failures(folder):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    with replacing(Path(folder, FILE_NAMES[0])) as first, replacing(Path(folder, FILE_NAMES[1])) as second:
+        for spectrum, scratch in zip(spectra, (first, second), strict=True):
+            header = ["low [MeV]", "high [MeV]", "events", "error"]
+            spectrum.to_frame().to_csv(scratch, index=False, header=header, float_format="%.10g")

@@ -1,0 +1,1 @@
+"""Spectrum files: HEPData CSV and YAML, plain columns, and ROOT histograms."""

@@ -1,0 +1,31 @@
+"""The settings of the two classifiers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """The defaults follow the paper, which leaves the sizes of the layers and of a batch open."""
+
+    hidden: tuple[int, ...] = (64, 32)
+    scaling: Literal["range", "total"] = "range"
+    answers: tuple[str, ...] = ("p_elementary",)
+    epochs: int = 30
+    batch_size: int = 128
+    learning_rate: float = 1e-3
+    anneal: bool = False
+    weight_decay: float = 0.0
+
+
+PAPER = Recipe()
+CALIBRATED = Recipe(
+    hidden=(128, 64, 64),
+    scaling="total",
+    answers=("p_elementary", "p_other_prior"),
+    epochs=6,
+    batch_size=256,
+    learning_rate=5e-3,
+    anneal=True,
+    weight_decay=0.02,
+)

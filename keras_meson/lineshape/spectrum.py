@@ -1,0 +1,61 @@
+"""One measured spectrum."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from keras_meson.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """Points in order of mass, in MeV. `low` equals `high` for the points of an energy scan.
+
+    Attributes:
+        error: One standard deviation, with all components in quadrature.
+        name: What messages call it.
+        per_bin: Whether a value counts its whole bin, as events do, or is a density or a cross section.
+            It matters only for unequal bins, and None leaves it to the errors to tell.
+        notes: What the reader had to assume.
+    """
+
+    low: np.ndarray
+    high: np.ndarray
+    value: np.ndarray
+    error: np.ndarray
+    name: str = "the spectrum"
+    per_bin: bool | None = None
+    notes: tuple[str, ...] = field(default=())
+
+    def __post_init__(self) -> None:
+        for column in ("low", "high", "value", "error"):
+            values = np.asarray(getattr(self, column), float)
+            if values.ndim != 1 or values.shape != np.shape(self.low) or not np.isfinite(values).all():
+                raise InputError(
+                    f"{self.name}: low, high, value and error must be equally many finite numbers"
+                )
+            object.__setattr__(self, column, values)
+        if (self.high < self.low).any() or (np.diff(self.mass) <= 0).any():
+            raise InputError(f"{self.name}: the points must be in order of mass, with low ≤ high")
+        if (self.error < 0).any() or ((self.error == 0) & (self.value != 0)).any():
+            raise InputError(f"{self.name}: every value but 0 needs a positive error")
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Spectrum":
+        return replace(
+            self, low=self.low[rows], high=self.high[rows], value=self.value[rows], error=self.error[rows]
+        )
+
+    @property
+    def mass(self) -> np.ndarray:
+        return (self.low + self.high) / 2
+
+    @property
+    def width(self) -> np.ndarray:
+        return self.high - self.low
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({"low": self.low, "high": self.high, "value": self.value, "error": self.error})

@@ -1,0 +1,102 @@
+"""Plots of lineshape fits, and of the paper's classifier."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from keras_meson.report.figure import figure
+
+_SHEETS = {"II": ("o", "C0"), "III": ("s", "C2"), "IV": ("^", "C4")}
+_CLASSES = (("molecular", "C0"), ("elementary", "C1"))
+_POLE_AXES = {"xlabel": r"Re $\sqrt{s}$ − threshold 2 [MeV]", "ylabel": r"Im $\sqrt{s}$ [MeV]"}
+
+
+def _spectrum(axes: Axes, data: pd.DataFrame, curve: pd.DataFrame, threshold: float) -> None:
+    mass, half = (data["low"] + data["high"]) / 2, (data["high"] - data["low"]) / 2
+    axes.errorbar(mass, data["value"], data["error"], half, "o", color="k", ms=3, lw=0.8, label="data")
+    axes.plot(curve["mass"], curve["fit"], color="C0", lw=1.8, label="Flatté fit")
+    axes.plot(curve["mass"], curve["background"], "--", color="C1", lw=1.2, label="background")
+    axes.axvline(threshold, color="0.5", ls=":", lw=1.2, label="threshold 2")
+    low, high = axes.get_ylim()
+    axes.set(
+        xlabel=r"$\sqrt{s}$ [MeV]", ylabel="Measured value", ylim=(min(low, 0), high + 0.25 * (high - low))
+    )
+    axes.locator_params("x", nbins=5)
+    axes.legend(ncols=2, loc="upper center", columnspacing=1)
+
+
+def _pole_plane(axes: Axes, poles: np.ndarray) -> None:
+    """Linear within 10 MeV of the threshold and logarithmic beyond, since a second pole may be GeV away."""
+    axes.set_xscale("symlog", linthresh=10)
+    axes.set_yscale("symlog", linthresh=10)
+    reach = 2 * max(50, np.abs(poles).max())
+    axes.axhline(0, color="0.5", lw=0.8)
+    axes.axvline(0, color="0.5", ls=":", lw=1.2)
+    axes.set(xlim=(-reach, reach), ylim=(-reach, 9), **_POLE_AXES)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(lambda value, _: f"{value:g}".replace("-", "−"))
+
+
+def plot_fit(
+    path: Path | str,
+    *,
+    title: str,
+    threshold: float,
+    panels: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]],
+    poles: Sequence[tuple[str, complex]],
+    allowed: np.ndarray,
+) -> None:
+    """`panels` holds each channel's data and curves by title, and `allowed` the poles of other good fits."""
+    with figure(path, 4.6 * (len(panels) + 1), 4.4) as canvas:
+        *left, plane = canvas.subplots(1, len(panels) + 1)
+        for axes, (name, (data, curve)) in zip(left, panels.items(), strict=True):
+            _spectrum(axes, data, curve, threshold)
+            axes.set_title(name)
+        cloud = allowed.ravel() - threshold
+        plane.plot(cloud.real, cloud.imag, ".", color="0.75", ms=3, label="allowed at 95%")
+        for sheet, energy in poles:
+            marker, colour = _SHEETS[sheet]
+            plane.plot(
+                energy.real - threshold,
+                energy.imag,
+                marker,
+                color=colour,
+                mec="k",
+                ms=8,
+                label=f"sheet {sheet}",
+            )
+        _pole_plane(plane, cloud)
+        plane.set_title("The two nearest poles")
+        plane.legend(ncols=3, loc="upper center", columnspacing=0.4, handletextpad=0, handlelength=1.6)
+        canvas.suptitle(title, fontsize=13)
+
+
+def plot_training_poles(path: Path | str, poles: np.ndarray, labels: np.ndarray) -> None:
+    """`poles` [spectra, 2] are measured from threshold 2."""
+    with figure(path, 10, 4.4) as canvas:
+        for label, axes in enumerate(canvas.subplots(1, 2)):
+            for own, name, colour in zip(
+                poles[labels == label].T, ("nearest", "second"), ("C0", "C1"), strict=True
+            ):
+                axes.plot(own.real, own.imag, ".", color=colour, ms=2, alpha=0.5, label=f"{name} pole")
+            _pole_plane(axes, poles)
+            axes.set_title(f"The paper's {_CLASSES[label][0]} states")
+            axes.legend(ncols=2, loc="upper center", markerscale=5)
+
+
+def plot_outputs(path: Path | str, panels: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> None:
+    """A classifier's outputs and the true labels, by title."""
+    with figure(path, 4.2 * len(panels), 4.2) as canvas:
+        for axes, (title, (output, labels)) in zip(
+            canvas.subplots(1, len(panels), sharey=True), panels.items(), strict=True
+        ):
+            for label, (name, colour) in enumerate(_CLASSES):
+                own = output[labels == label]
+                share = np.histogram(own, 20, (0, 1))[0] / len(own)
+                axes.stairs(share, np.linspace(0, 1, 21), color=colour, lw=1.8, label=f"truly {name}")
+            axes.set(title=title, xlabel="p(elementary)", ylabel="Share of the class", ylim=(0, 1.25))
+            axes.label_outer()
+            axes.legend(loc="upper center")
