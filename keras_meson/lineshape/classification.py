@@ -11,11 +11,10 @@ from keras_meson.lineshape.calibrated import N_SIMULATIONS, train_calibrated
 from keras_meson.lineshape.channels import ChannelLike, read_channels
 from keras_meson.lineshape.direct_fit import fit_directly
 from keras_meson.lineshape.experiment import Experiment, set_up
-from keras_meson.lineshape.likelihood import Likelihood
 from keras_meson.lineshape.paper_spectra import coverage_warnings, on_paper_grid
 from keras_meson.lineshape.readers.source import SpectrumLike, read_spectrum
 from keras_meson.lineshape.result import Classification
-from keras_meson.lineshape.verdict import calibrated_verdict, paper_verdict
+from keras_meson.lineshape.verdict import POOR, calibrated_verdict, paper_verdict
 from keras_meson.store.folder import Model, load_model
 from keras_meson.training.start import training_for
 
@@ -56,8 +55,10 @@ def judge(experiment: Experiment, model: Model, seed: int = 0) -> Classification
         (verdict, reason), meaning = paper_verdict(probability, fit), _PAPER_MEANING
         warnings += coverage_warnings(experiment)
     else:
-        verdict, reason = calibrated_verdict(probability, fit, experiment.scales)
+        verdict, reason = calibrated_verdict(probability, other, fit, experiment.scales)
         meaning = _MEANING.format(shift=other - probability, error=card["scores"]["error_rate"])
+    if POOR <= fit.p_value < 0.05:
+        warnings += (f"The Flatté model describes these data only roughly (p = {fit.p_value:.1g}).",)
     source = f"model {card['approach']} " + card.get("hash", f"trained with seed {card['seed']}")
     return Classification(
         verdict, reason, probability, other, meaning, card["scores"], warnings, source, fit, experiment
@@ -97,7 +98,8 @@ def classify(
         fs1, fs2: `FILE[:TABLE]`, a DataFrame with a file's columns, or a `Spectrum`.
         channel1, channel2: Two names or masses in MeV. Channel 2 is the one that opens near the peak.
         resolution: The Gaussian σ in MeV, or one for each channel. By default 3, or the bin width if less.
-        window: The masses to use, in MeV. By default 100 either side of threshold 2.
+        window: The masses to use, in MeV. By default 100 either side of threshold 2, or up to 200 for
+            coarse data.
         approach: `calibrated` (the default) trains a network for these data; `paper` uses the shipped one.
         model: A model folder from `fit` or from `save_model`, to use in place of those.
         save_model: Where to store the calibrated network. Replacing a model there needs `force`.
@@ -116,10 +118,10 @@ def classify(
     channels = read_channels(channel1, channel2)
     spectra = [None if source is None else read_spectrum(source) for source in (fs1, fs2)]
     experiment = set_up(channels, spectra, resolution=resolution, window=window)
-    Likelihood(experiment)  # Refuses too few points before any time goes into training.
     if model:
         return judge(experiment, _stored(model, approach, experiment), seed)
-    with training_for(save_model, force=force, resume=False) as (trainer, slot):
+    # A checkpoint is named after all that defines its run, so going on from one is always safe.
+    with training_for(save_model, force=force, resume=True) as (trainer, slot):
         log.info("Simulating this experiment and training a classifier for it")
         trained = train_calibrated(trainer, experiment, seed=seed, simulations=simulations)
         if slot:

@@ -18,7 +18,7 @@ def _curve(m: Measurement, resonance: Flatte, amplitudes: np.ndarray) -> pd.Data
     if m.spectrum.width.any():
         mass, terms = np.stack([m.spectrum.low, m.spectrum.high], axis=1).ravel(), terms.repeat(2, axis=1)
     else:
-        mass = np.union1d(m.spectrum.mass, np.linspace(*m.spectrum.mass[[0, -1]], 300))
+        mass = np.union1d(m.spectrum.mass, np.linspace(m.spectrum.mass[0], m.spectrum.mass[-1], 300))
         dense = Detector(resonance.channels, m.index, mass, mass, resolution=m.resolution, narrowest=0).terms(
             resonance
         )

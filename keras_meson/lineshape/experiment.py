@@ -12,10 +12,9 @@ from keras_meson.lineshape.counting import Counting, infer_counting, infer_expos
 from keras_meson.lineshape.detector import Detector
 from keras_meson.lineshape.scales import Scales
 from keras_meson.lineshape.spectrum import Spectrum
+from keras_meson.lineshape.window import REACH, select_points
 
-# The published recipe's window either side of threshold 2, and its resolution.
-REACH, RESOLUTION = 100.0, 3.0
-MIN_POINTS, MAX_POINTS = 4, 500
+RESOLUTION = 3.0  # The published recipe's, in MeV.
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,46 +67,6 @@ class Experiment:
         return design
 
 
-def _without_padding(spectrum: Spectrum) -> Spectrum:
-    """Rows of 0 ± 0 at an end are outside the phase space if the next point is well above zero."""
-    filled = np.flatnonzero(spectrum.error)
-    if not len(filled):
-        raise InputError(f"{spectrum.name} has no events")
-    first, last = filled[[0, -1]]
-    high = spectrum.value > 3 * spectrum.error
-    return spectrum[first if high[first] else 0 : last + 1 if high[last] else None]
-
-
-def _select(spectrum: Spectrum, opens: float, window: tuple[float, float]) -> Spectrum:
-    whole = _without_padding(spectrum)
-    kept = whole[(whole.mass >= window[0]) & (whole.mass <= window[1]) & (whole.high > opens + 1e-3)]
-    where = f"between {max(window[0], opens):.1f} and {window[1]:.1f} MeV"
-    if len(kept) < MIN_POINTS:
-        raise InputError(
-            f"{spectrum.name} has {len(kept)} points {where}, and at least {MIN_POINTS} are needed; it runs "
-            f"from {whole.low.min():g} to {whole.high.max():g} MeV, so check the channels and --window"
-        )
-    if len(kept) > MAX_POINTS:
-        raise InputError(
-            f"{spectrum.name} has {len(kept):,} points {where}, over the limit of {MAX_POINTS}; "
-            "merge bins or narrow --window"
-        )
-    if not kept.error.any():
-        raise InputError(f"{spectrum.name} has no events {where}")
-    return kept
-
-
-def _window(window: Sequence[float] | None, threshold: float) -> tuple[float, float]:
-    if window is None:
-        return threshold - REACH, threshold + REACH
-    if len(window) != 2 or not 0 <= window[0] <= threshold + 0.01 < window[1] < np.inf:
-        raise InputError(
-            f"the window {','.join(f'{end:g}' for end in window)} must be LOW,HIGH in MeV, "
-            f"around the threshold of channel 2 at {threshold:.2f} MeV"
-        )
-    return window[0], window[1]
-
-
 def resolutions(resolution: float | Sequence[float]) -> np.ndarray:
     given = np.atleast_1d(np.asarray(resolution, float))
     if len(given) not in (1, 2) or not ((given >= 0) & (given <= REACH)).all():
@@ -127,14 +86,13 @@ def set_up(
 ) -> Experiment:
     """The experiment that measured `spectra`: one for each channel, or None where there is none."""
     far, near = channels
-    ends = _window(window, near.threshold)
-    kept = {i: _select(s, channels[i].threshold, ends) for i, s in enumerate(spectra) if s is not None}
-    if not kept:
-        raise InputError("give the spectrum of at least one channel: --fs1, --fs2 or both")
+    kept, ends = select_points(channels, spectra, window)
     low, high = min(s.low.min() for s in kept.values()), max(s.high.max() for s in kept.values())
     step = min(float(np.median(np.diff(s.mass))) for s in kept.values())
     scales = Scales(channels, reach=max(near.threshold - low, high - near.threshold), step=step)
     notes = [note for spectrum in kept.values() for note in spectrum.notes]
+    if window is None and ends[1] > near.threshold + REACH:
+        notes.append(f"The data are coarse, so the window was widened to {ends[0]:.1f},{ends[1]:.1f} MeV.")
     if far.threshold > ends[0]:
         notes.append(
             f"Channel 1 opens inside the window, at {far.threshold:.2f} MeV. Pole counting and compositeness "
@@ -146,7 +104,6 @@ def set_up(
     for index, spectrum in kept.items():
         if resolution is None:
             sigma = min(RESOLUTION, round(float(np.median(spectrum.width)), 6))
-            notes.append(f"No --resolution was given; σ = {sigma:.3g} MeV is assumed in channel {index + 1}.")
         else:
             sigma = float(resolutions(resolution)[index])
         exposure = infer_exposure(spectrum)
@@ -160,4 +117,7 @@ def set_up(
             exposure=exposure,
         )
         measurements.append(Measurement(index, spectrum, sigma, exposure, detector, infer_counting(spectrum)))
+    if resolution is None:
+        assumed = " and ".join(dict.fromkeys(f"{m.resolution:.3g}" for m in measurements))
+        notes.append(f"No --resolution was given; σ = {assumed} MeV is assumed.")
     return Experiment(scales, ends, tuple(measurements), tuple(notes))

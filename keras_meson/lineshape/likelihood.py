@@ -6,7 +6,6 @@ then each channel's six amplitudes.
 
 import numpy as np
 
-from keras_meson.errors import InputError
 from keras_meson.lineshape.detector import AMPLITUDES, coefficients
 from keras_meson.lineshape.experiment import Experiment
 from keras_meson.lineshape.flatte import Flatte
@@ -33,13 +32,7 @@ class Likelihood:
         if len(self.counts) < len(self.lower) + 3:  # Too few points to give the coherent background a slope.
             slopes = slice(N_SHAPE + AMPLITUDES.index("c1"), None, N_AMPLITUDES)
             self.lower[slopes] = self.upper[slopes] = 0
-        n_free = int((self.lower < self.upper).sum())
-        self.ndf = len(self.counts) - n_free
-        if self.ndf < 1:
-            raise InputError(
-                f"the window holds {len(self.counts)} points and the fit has {n_free} parameters; "
-                "widen --window or use finer bins"
-            )
+        self.ndf = len(self.counts) - int((self.lower < self.upper).sum())
 
     def shape(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The position, the width and g2 in MeV."""

@@ -15,7 +15,7 @@ from keras_meson.training.loop import Trainer
 from keras_meson.training.optimizers import Adam, Descent, initial_state
 
 
-@dataclass(frozen=True)
+@dataclass
 class Trained:
     """A classifier in memory, which answers as a stored one does."""
 

@@ -26,18 +26,19 @@ def _others() -> dict[str, dict[str, float]]:
     index: dict[str, dict[str, float]] = {}
     lightest: dict[str, str] = {}
     for item in sorted(found, key=lambda p: (p.mass, p.pdgid < 0)):
-        stem = without_charge(item.name).replace("~", "")
+        stem, mass = without_charge(item.name).replace("~", ""), item.mass or 0.0
         short, charge = re.sub(r"\(\d{4}\)", "", stem), item.name[len(without_charge(item.name)) :]
         for name in {stem, short} if lightest.setdefault(short, stem) == stem else {stem}:
-            index.setdefault(_key(name + charge), {item.name: item.mass})
+            index.setdefault(_key(name + charge), {item.name: mass})
             if item.pdgid > 0:
-                index.setdefault(_key(name), {})[item.name] = item.mass
+                index.setdefault(_key(name), {})[item.name] = mass
     return index
 
 
 def particle_mass(name: str, *, exact: bool) -> float:
     """A name without a charge means the mean of its charge states, unless the mass must be `exact`."""
-    masses = _others().get(_key(name))
+    # Only its capital tells the baryon Omega, or Sigma, from the meson.
+    masses = None if name.rstrip("0") in ("omega", "ω", "sigma") else _others().get(_key(name))
     if masses is None:
         try:
             masses = find_states(name).set_index("name")["mass"].dropna().to_dict()

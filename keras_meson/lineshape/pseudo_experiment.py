@@ -9,9 +9,10 @@ from keras_meson.errors import InputError
 from keras_meson.files.atomic import naming_failures, replacing
 from keras_meson.lineshape.channels import ChannelLike, Channels, read_channels
 from keras_meson.lineshape.detector import Detector, coefficients
-from keras_meson.lineshape.experiment import MAX_POINTS, MIN_POINTS, REACH, RESOLUTION, resolutions
+from keras_meson.lineshape.experiment import RESOLUTION, resolutions
 from keras_meson.lineshape.flatte import one_resonance
 from keras_meson.lineshape.spectrum import Spectrum
+from keras_meson.lineshape.window import MAX_POINTS, MIN_POINTS, REACH
 
 FILE_NAMES = ("fs1.csv", "fs2.csv")
 MAX_EVENTS = 10**9

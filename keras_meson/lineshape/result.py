@@ -55,6 +55,7 @@ class Classification:
             "p_other_prior": self.p_other_prior,
             "chi2": self.fit.chi2,
             "ndf": self.fit.ndf,
+            "fit_p_value": self.fit.p_value,
             "smooth_chi2": self.fit.smooth_chi2,
             "smooth_ndf": self.fit.smooth_ndf,
         }

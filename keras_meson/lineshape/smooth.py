@@ -7,19 +7,22 @@ from keras_meson.lineshape.minimiser import Quadratic, minimise, quadratic
 
 
 def smooth_fit(m: Measurement) -> tuple[float, int]:
-    """The χ² and degrees of freedom of a polynomial, with or without the phase space, whichever fits better.
+    """The χ² and degrees of freedom of a polynomial or its exponential, with or without the phase space.
 
-    It is cubic, or quadratic for fewer than twelve points.
+    The best of those four is taken. The polynomial is cubic, or quadratic for fewer than twelve points.
     """
-    powers = np.arange(4 if len(m.spectrum) >= 12 else 3)[:, None]
     x = np.interp(m.spectrum.mass, m.spectrum.mass[[0, -1]], [-1, 1])
-    bases = m.level * np.stack([m.detector.x**powers @ m.detector.response, x**powers * m.exposure])
+    powers = x ** np.arange(4 if len(x) >= 12 else 3)[:, None]
+    envelope = m.level * np.stack([m.detector.smooth_terms[0], m.exposure] * 2)
+    exponential = np.arange(4)[:, None] >= 2
     counts = m.counting.counts(m.spectrum.value)
 
     def expand(parameters: np.ndarray) -> Quadratic:
-        values = (parameters[:, None] @ bases)[:, 0]
-        jacobian = bases * (m.counting.counts(values) > 0)[:, None] / m.counting.weight
-        return quadratic(counts, m.counting.expected_counts(values), jacobian)
+        polynomial = parameters @ powers
+        growth = np.exp(np.minimum(polynomial, 30))
+        values = envelope * np.where(exponential, growth, 1 + polynomial)
+        slope = envelope * np.where(exponential, growth, m.counting.counts(values) > 0) / m.counting.weight
+        return quadratic(counts, m.counting.expected_counts(values), slope[:, None] * powers)
 
-    _, chi2 = minimise(expand, np.tile(powers.T == 0, (2, 1)).astype(float), 25)
-    return float(chi2.min()), len(counts) - len(powers)
+    _, chi2 = minimise(expand, np.zeros((4, len(powers))), 25)
+    return float(chi2.min()), len(x) - len(powers)

@@ -44,7 +44,7 @@ def read_labelled(path: Path | str) -> LabelledSpectra:
                     f"{path} holds {count:,} spectra; the limits are {MIN_SPECTRA} to {MAX_SPECTRA:,}"
                 )
             for name in _NAMES:
-                if file[name].shape != (shape := (count, *np.shape(GRIDS.get(name)))):
+                if file[name].shape != (shape := (count, *np.shape(GRIDS.get(name, 0)))):
                     raise InputError(f"{path}: {name} has the shape {file[name].shape}, not {shape}")
             columns = {name: file[name][()] for name in _NAMES}
             finite = all(np.isfinite(values).all() for values in columns.values())

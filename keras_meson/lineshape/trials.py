@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from keras_meson.lineshape.experiment import RESOLUTION, Experiment, set_up
+from keras_meson.lineshape.flatte import Flatte
 from keras_meson.lineshape.paper_spectra import ZC_CHANNELS
 from keras_meson.lineshape.prior import DEFAULT_PRIOR, Prior
 from keras_meson.lineshape.pseudo_experiment import bin_edges, counted, draw_events
@@ -38,13 +39,17 @@ class Trials:
 
     def resonant(
         self, count: int, rng: np.random.Generator, prior: Prior = DEFAULT_PRIOR
-    ) -> tuple[Counts, np.ndarray]:
-        """Spectra with no gap between the classes, and their labels."""
+    ) -> tuple[Counts, np.ndarray, Flatte]:
+        """Spectra with no gap between the classes, their labels, and the resonances behind them."""
         resonances, labels = prior.resonances(self.template.scales, count, rng)
         shapes = {
             m.name: prior.shapes(m.detector, resonances, 1, rng, m.events) for m in self.template.measurements
         }
-        return {name: draw_events(shape, self.events, rng) for name, shape in shapes.items()}, labels
+        return (
+            {name: draw_events(shape, self.events, rng) for name, shape in shapes.items()},
+            labels,
+            resonances,
+        )
 
     def smooth(self, count: int, rng: np.random.Generator) -> Counts:
         """Spectra with no resonance: a bent exponential, which for half of them multiplies phase space."""

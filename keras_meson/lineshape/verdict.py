@@ -5,6 +5,7 @@ from typing import Literal
 from scipy.special import chdtrc
 
 from keras_meson.lineshape.direct_fit import DirectFit
+from keras_meson.lineshape.pole_search import ELEMENTARY_WITHIN
 from keras_meson.lineshape.prior import DEFAULT_PRIOR
 from keras_meson.lineshape.scales import Scales
 from keras_meson.lineshape.scores import SURE
@@ -38,8 +39,10 @@ def paper_verdict(probability: float, fit: DirectFit) -> tuple[Verdict, str]:
     return _failed(fit) or ("molecular", "The paper's network is closer to 0 than to 1.")
 
 
-def calibrated_verdict(probability: float, fit: DirectFit, scales: Scales) -> tuple[Verdict, str]:
-    """The verdict, and its reason in a sentence."""
+def calibrated_verdict(
+    probability: float, other: float, fit: DirectFit, scales: Scales
+) -> tuple[Verdict, str]:
+    """The verdict and its reason. `other` is the probability under the broader prior."""
     if failure := _failed(fit):
         return failure
     position, width, x = (fit.quantities[name] for name in ("position", "width", "compositeness"))
@@ -53,11 +56,14 @@ def calibrated_verdict(probability: float, fit: DirectFit, scales: Scales) -> tu
         return "undecided", f"Neither class reaches a probability of {SURE}."
     elementary = probability > 0.5
     count = "two nearby poles" if elementary else "one nearby pole"
+    if elementary != (other > 0.5):
+        return "undecided", f"The network finds {count}, but a broader prior reverses that."
     if x.low > 0.5 if elementary else x.high < 0.5:
         return (
             "undecided",
             f"The network finds {count}, but a compositeness of {x.value:.2f} contradicts that.",
         )
-    return "elementary" if elementary else "molecular", (
-        f"The network finds {count}, and the fitted compositeness does not contradict that."
-    )
+    reason = f"The network finds {count}, and the fitted compositeness does not contradict that."
+    if fit.distance_range[0] < ELEMENTARY_WITHIN < fit.distance_range[1]:
+        reason += " The fit, which has no prior, allows both classes: this verdict rests on the prior."
+    return "elementary" if elementary else "molecular", reason

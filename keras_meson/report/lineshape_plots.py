@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from keras_meson.report.figure import figure
 
-_SHEETS = {"II": ("o", "C0"), "III": ("s", "C2"), "IV": ("^", "C4")}
+_SHEETS = {"II": ("o", "C0"), "III": ("s", "C2"), "IV": ("^", "C1")}
 _CLASSES = (("molecular", "C0"), ("elementary", "C1"))
 _POLE_AXES = {"xlabel": r"Re $\sqrt{s}$ − threshold 2 [MeV]", "ylabel": r"Im $\sqrt{s}$ [MeV]"}
 
@@ -22,10 +22,10 @@ def _spectrum(axes: Axes, data: pd.DataFrame, curve: pd.DataFrame, threshold: fl
     axes.axvline(threshold, color="0.5", ls=":", lw=1.2, label="threshold 2")
     low, high = axes.get_ylim()
     axes.set(
-        xlabel=r"$\sqrt{s}$ [MeV]", ylabel="Measured value", ylim=(min(low, 0), high + 0.25 * (high - low))
+        xlabel=r"$\sqrt{s}$ [MeV]", ylabel="Measured value", ylim=(min(low, 0), high + 0.3 * (high - low))
     )
     axes.locator_params("x", nbins=5)
-    axes.legend(ncols=2, loc="upper center", columnspacing=1)
+    axes.legend(ncols=2, loc="upper center", columnspacing=1, frameon=True, edgecolor="none", framealpha=1)
 
 
 def _pole_plane(axes: Axes, poles: np.ndarray) -> None:
@@ -34,8 +34,9 @@ def _pole_plane(axes: Axes, poles: np.ndarray) -> None:
     axes.set_yscale("symlog", linthresh=10)
     reach = 2 * max(50, np.abs(poles).max())
     axes.axhline(0, color="0.5", lw=0.8)
-    axes.axvline(0, color="0.5", ls=":", lw=1.2)
+    axes.vlines(0, -reach, 0, color="0.5", ls=":", lw=1.2)
     axes.set(xlim=(-reach, reach), ylim=(-reach, 9), **_POLE_AXES)
+    axes.tick_params("x", labelsize=8.5)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(lambda value, _: f"{value:g}".replace("-", "−"))
 
@@ -57,19 +58,13 @@ def plot_fit(
             axes.set_title(name)
         cloud = allowed.ravel() - threshold
         plane.plot(cloud.real, cloud.imag, ".", color="0.75", ms=3, label="allowed at 95%")
-        for sheet, energy in poles:
+        for rank, (sheet, energy) in enumerate(poles):
             marker, colour = _SHEETS[sheet]
-            plane.plot(
-                energy.real - threshold,
-                energy.imag,
-                marker,
-                color=colour,
-                mec="k",
-                ms=8,
-                label=f"sheet {sheet}",
-            )
+            look = {"mec": "k", "ms": 8, "zorder": 4} if rank == 0 else {"mfc": "none", "mew": 2, "ms": 12}
+            label = f"{('1st', '2nd')[rank]}: {sheet}"
+            plane.plot(energy.real - threshold, energy.imag, marker, color=colour, label=label, **look)
         _pole_plane(plane, cloud)
-        plane.set_title("The two nearest poles")
+        plane.set_title("The two nearest poles and their sheets")
         plane.legend(ncols=3, loc="upper center", columnspacing=0.4, handletextpad=0, handlelength=1.6)
         canvas.suptitle(title, fontsize=13)
 

@@ -43,7 +43,7 @@ def reproduce_lineshape(
     rng = np.random.default_rng([seed, 3])
     validation = split(spectra, seed)[1]
     no_gap = measure(DEFAULT_PRIOR.resonances(trials.template.scales, _N_TRIALS, rng)[0], rng)
-    counts, labels = trials.resonant(_N_TRIALS, rng)
+    counts, labels, _ = trials.resonant(_N_TRIALS, rng)
     realistic, smooth = (
         on_paper_grid(trials.template, own) for own in (counts, trials.smooth(_N_TRIALS, rng))
     )

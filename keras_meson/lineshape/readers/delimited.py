@@ -14,12 +14,20 @@ from keras_meson.errors import InputError, quoted
 from keras_meson.files.numbers import BLANKS, decimal_mark
 from keras_meson.files.text import label
 from keras_meson.lineshape.readers.columns import Columns, is_header, named_columns, unnamed_columns
-from keras_meson.lineshape.readers.points import MAX_ROWS, Point, Table, assemble, limited_lines, number
+from keras_meson.lineshape.readers.points import (
+    MAX_COLUMNS,
+    MAX_ROWS,
+    Point,
+    Table,
+    assemble,
+    limited_lines,
+    number,
+)
 from keras_meson.lineshape.spectrum import Spectrum
 
-MAX_COLUMNS = 100
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _NUMBER = re.compile(r"[-+−–]?(\d[\d.,'’]*([ \u00a0\u202f]\d{3}[\d.,]*)?|[.,]\d+)(e[-+]?\d+)? ?%?", re.I)
+_COMMENT = re.compile(r"#(?!(N/A|NAME\?|[A-Z/0]+!)$)")  # Not a spreadsheet's #N/A or #DIV/0!
 _UNIT_CELL = re.compile(r"[\[(]?([kmgt]ev(/c.{0,4})?|[munpfμ]b|%|events|counts|-|)[\])]?", re.I)
 
 
@@ -116,9 +124,9 @@ def delimited_tables(path: Path | str) -> list[Table]:
             continue
         if first.startswith("#:"):
             title = cells[-1] if first == "#: RE" else title
-        elif first.startswith("#") and (first != "#" or separator == " "):
+        elif _COMMENT.match(first) and (first != "#" or separator == " "):
             words = _split(line.strip().lstrip("# "), separator)  # NumPy writes its header as a comment.
-            if not grids and (commented or not header) and is_header(words):
+            if not grids and (commented or not header) and is_header(words[:MAX_COLUMNS]):
                 header, commented = words, True
         elif len(cells) > MAX_COLUMNS:
             raise InputError(f"{label(path)} row {row} is over the limit of {MAX_COLUMNS} columns")

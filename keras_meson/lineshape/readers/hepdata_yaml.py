@@ -15,6 +15,7 @@ from keras_meson.lineshape.spectrum import Spectrum
 MAX_NODES, MAX_DEPTH = 300_000, 20
 # This loader builds only lists, dictionaries and strings, so quoted and bare numbers read alike.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_KINDS: dict[type, str] = {dict: "a mapping", list: "a list", str: "one value"}
 
 
 def _check_size(name: str, text: str) -> None:
@@ -27,6 +28,8 @@ def _check_size(name: str, text: str) -> None:
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, start = opened.pop()
             sizes[anchor] = total - start
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = 1 + len(event.value) // 100  # A long text is as costly as many nodes.
         total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if len(opened) > MAX_DEPTH:
             raise InputError(f"{name} is nested deeper than the limit of {MAX_DEPTH} levels")
@@ -41,8 +44,7 @@ def _entry(parent: Any, key: str, kind: type) -> Any:
     if not isinstance(parent, dict):
         raise InputError(f"{quoted(parent)} must be a mapping with the key {key}")
     if not isinstance(value := parent.get(key) or kind(), kind):
-        expected = {dict: "a mapping", list: "a list", str: "one value"}[kind]
-        raise InputError(f"{key} must be {expected}, not {quoted(value)}")
+        raise InputError(f"{key} must be {_KINDS[kind]}, not {quoted(value)}")
     return value
 
 
@@ -63,8 +65,7 @@ def _point(where: str, position: Any, measured: Any) -> Point:
     for error in [] if math.isnan(value) else _entry(measured, "errors", list):
         sides = _entry(error, "asymerror", dict)
         key = plain(_entry(error, "label", str))
-        while key in errors:
-            key += "'"
+        key += f" {len(errors)}" if key in errors else ""
         errors[key] = [
             read(error, "symerror", value),
             read(sides, "minus", value),

@@ -15,7 +15,7 @@ from keras_meson.files.text import label, read_lines
 from keras_meson.lineshape.channels import HEAVIEST, LIGHTEST
 from keras_meson.lineshape.spectrum import Spectrum
 
-MAX_CHARACTERS, MAX_ROWS = 2_000_000, 20_000
+MAX_CHARACTERS, MAX_ROWS, MAX_COLUMNS = 2_000_000, 20_000, 100
 _MAX_VALUE = 1e30
 
 _UNIT = re.compile(r"(?<![a-z])([kmgt])ev(?![a-z])(\s*(?:\^|\*\*)?\s*[2²])?")
@@ -69,23 +69,25 @@ def number(cell: str, mark: str | None, percent_of: float = math.nan) -> float:
     return value
 
 
-def _components(points: Sequence[Point]) -> tuple[list[str], list[str]]:
+def _components(name: str, points: Sequence[Point]) -> tuple[list[str], list[str]]:
     """The error components to add in quadrature, and notes on those left out."""
-    names = list(dict.fromkeys(name for point in points for name in point.errors))
-    if totals := [name for name in names if re.search(r"\btot(al)?\b", name) and "sys" not in name]:
+    names = list(dict.fromkeys(key for point in points for key in point.errors))
+    if len(names) > MAX_COLUMNS:
+        raise InputError(f"{name} is over the limit of {MAX_COLUMNS} error components")
+    if totals := [key for key in names if re.search(r"\btot(al)?\b", key) and "sys" not in key]:
         return totals[:1], []
-    common = [name for name in names if _NORMALISATION.search(name)]
+    common = [key for key in names if _NORMALISATION.search(key)]
     if len(common) == len(names):
         return names, []
-    notes = [f"the error {quoted(name)} scales all points alike, and is left out." for name in common]
-    return [name for name in names if name not in common], notes
+    notes = [f"the error {quoted(key)} scales all points alike, and is left out." for key in common]
+    return [key for key in names if key not in common], notes
 
 
-def _errors(points: Sequence[Point]) -> tuple[list[float], list[str]]:
-    names, notes = _components(points)
+def _errors(name: str, points: Sequence[Point]) -> tuple[list[float], list[str]]:
+    names, notes = _components(name, points)
     errors = []
     for point in points:
-        sides = ([abs(x) for x in point.errors.get(name, ()) if not math.isnan(x)] for name in names)
+        sides = ([abs(x) for x in point.errors.get(key, ()) if not math.isnan(x)] for key in names)
         error = math.hypot(*(sum(sizes) / len(sizes) for sizes in sides if sizes))
         if not names and point.value >= 0 and point.value.is_integer():
             error = math.sqrt(point.value)
@@ -144,7 +146,7 @@ def assemble(name: str, points: Sequence[Point], axis: str, quantity: str, *, ce
         if low[index + 1] == low[index] or min(low[index + 1] + slack, high[index + 1]) < high[index]:
             earlier = one.where.removeprefix(name + " ")
             raise InputError(f"{other.where}: the mass {other.low:g} repeats or overlaps {earlier}")
-    errors, notes = _errors(points)
+    errors, notes = _errors(name, points)
     if centres and not _SCAN.search(f"{axis} {quantity}") and (half := _half_width(low)):
         low, high = low - half, high + half
         notes.append(

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from keras_meson.lineshape.readers.hepdata_yaml import yaml_tables
 from keras_meson.lineshape.readers.root import root_tables
 from keras_meson.lineshape.spectrum import Spectrum
 
-SpectrumLike = Spectrum | pd.DataFrame | Path | str
+SpectrumLike: TypeAlias = Spectrum | pd.DataFrame | Path | str
 _READERS = {".yaml": yaml_tables, ".yml": yaml_tables, ".root": root_tables}
 
 

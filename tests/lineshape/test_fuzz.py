@@ -1,0 +1,111 @@
+"""Any file gives a usable spectrum or an InputError."""
+
+import os
+from contextlib import suppress
+
+import numpy as np
+import yaml
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from keras_meson import InputError
+from keras_meson.lineshape import Spectrum
+from keras_meson.lineshape.direct_fit import fit_directly
+from keras_meson.lineshape.experiment import set_up
+from keras_meson.lineshape.paper_spectra import ZC_CHANNELS
+from keras_meson.lineshape.prior import DEFAULT_PRIOR
+
+EFFORT = int(os.environ.get("MESON_KERAS_FUZZ", 1))
+
+
+def examples(count):
+    return settings(
+        max_examples=count * EFFORT, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+    )
+
+
+NUMBERS = ["", "-", "0", "3.87", "3880", "3,9", "-4", "1e308", "1e-320", "5%", "nan", "inf", "±2", "٣"]
+WORDS = ["mass", "low", "high", "value", "error", "stat +", "width", "sigma", "[GeV]", "error [%]", "x"]
+CELLS = st.sampled_from([*NUMBERS, *WORDS, "#", "#:", "#: RE", '"', "\r"]) | st.text(max_size=4)
+GOOD = [["low", "high", "value", "error"], *([str(x), str(x + 10), "9", "3"] for x in range(3850, 3890, 10))]
+TREES = st.recursive(
+    CELLS,
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(
+            st.sampled_from(["value", "values", "low", "errors", "asymerror", "header"]), inner, max_size=2
+        )
+    ),
+    max_leaves=4,
+)
+
+
+def check(read, *arguments):
+    with suppress(InputError):
+        spectrum = read(*arguments)
+        assert len(spectrum) >= 2 and np.isfinite(spectrum.to_frame()).all(axis=None)
+        assert (np.diff(spectrum.mass) > 0).all() and (spectrum.error >= 0).all()
+
+
+@examples(150)
+@given(st.lists(st.lists(CELLS, max_size=6), max_size=6), st.sampled_from(",;\t |"))
+def test_any_cells(read_text, rows, separator):
+    check(read_text, "\n".join(map(separator.join, rows)))
+
+
+@examples(200)
+@given(st.dictionaries(st.tuples(st.integers(0, 4), st.integers(0, 3)), CELLS, max_size=4), st.booleans())
+def test_a_table_with_some_cells_changed(read_text, changes, headless):
+    rows = [[changes.get((i, j), cell) for j, cell in enumerate(row)] for i, row in enumerate(GOOD)]
+    check(read_text, "\n".join(map(",".join, rows[headless:])))
+
+
+@examples(150)
+@given(st.data())
+def test_a_yaml_table_with_one_branch_changed(read_text, data):
+    values = [
+        {"value": 4, "errors": [{"asymerror": {"minus": -1, "plus": 2}, "label": "a"}]} for _ in range(2)
+    ]
+    node = document = {
+        "independent_variables": [
+            {"header": {"name": "M"}, "values": [{"value": 3.8}, {"low": 3.9, "high": 4}]}
+        ],
+        "dependent_variables": [{"header": {"name": "N", "units": "pb"}, "values": values}],
+    }
+    for _ in range(data.draw(st.integers(1, 8))):
+        if isinstance(node, dict | list):
+            parent, key = (
+                node,
+                data.draw(st.sampled_from(list(node if isinstance(node, dict) else range(len(node))))),
+            )
+            node = node[key]
+    parent[key] = data.draw(TREES)
+    check(read_text, yaml.safe_dump(document), "table.yaml")
+
+
+@examples(100)
+@given(st.text("ab: -[]{},&*!?|>'\"\n#%", max_size=30))
+def test_any_yaml_text(read_text, text):
+    check(read_text, text, "table.yaml")
+
+
+@examples(12)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from([0, 0, 1, 7, -3, 1e6, 1e-6]), st.sampled_from([0, 1, 1e-6, 1e4])),
+        min_size=10,
+        max_size=10,
+    ),
+    st.sampled_from([0, 10]),
+    st.booleans(),
+)
+def test_any_values_can_be_simulated_and_fitted(points, width, near):
+    value, error = np.array(points, float).T
+    low = ZC_CHANNELS[1].threshold + 1 + 10 * np.arange(10) - 50 * (not near)
+    spectrum = Spectrum(low, low + width, value, np.where((error == 0) & (value != 0), 1, error))
+    with suppress(InputError):
+        experiment = set_up(ZC_CHANNELS, [None, spectrum] if near else [spectrum, None])
+        simulated, _ = DEFAULT_PRIOR.simulate(experiment, 10, 1, np.random.default_rng(0))
+        assert all(np.isfinite(values).all() for values in simulated.values())
+        fit = fit_directly(experiment)
+        assert np.isfinite([fit.chi2, fit.smooth_chi2, fit.distance_range[0]]).all()
