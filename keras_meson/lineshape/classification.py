@@ -30,7 +30,7 @@ _MEANING = (
     "p_elementary is the probability of two poles within 200 MeV of each other. It assumes one S-wave Flatté "
     "resonance over a smooth background, even odds beforehand, and the default prior; a virtual state counts "
     "as molecular, and triangle singularities and other thresholds are ignored. A broader prior moves it by "
-    "{shift:+.2f}. On simulations of this experiment the network errs {error:.0%} of the time."
+    "{shift:+z.2f}. On simulations of this experiment the network errs {error:.0%} of the time."
 )
 
 

@@ -67,7 +67,7 @@ class Flavour:
     def isospins(self) -> tuple[float, ...]:
         """The isospins these quarks can make, lowest first."""
         n_light = sum(symbol in "udn" for symbol in self.quarks + self.antiquarks)
-        return tuple(twice / 2 for twice in range(round(2 * abs(self.i3)), n_light + 1, 2))
+        return tuple(twice / 2 for twice in range(n_light % 2, n_light + 1, 2) if twice >= 2 * abs(self.i3))
 
     @cached_property
     def has_g_parity(self) -> bool:

@@ -97,9 +97,9 @@ def _errors(name: str, points: Sequence[Point]) -> tuple[list[float], list[str]]
                 'in a column named "error"'
             )
         errors.append(error)
-    return errors, notes if names else [
-        "it gives no errors, so its values are taken as counts with errors √n."
-    ]
+    if not names:
+        notes.append("it gives no errors, so its values are taken as counts with errors √n.")
+    return errors, notes
 
 
 def _to_mev(name: str, axis: str, largest: float) -> float:

@@ -1,0 +1,44 @@
+"""The default approach: a quark model for the mass and a decay model for the width."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from keras_meson.approaches.base import BaseRecipe, TrainingSet
+from keras_meson.approaches.physics.mass import Levels, Sample, fit_constants, mass_tables
+from keras_meson.approaches.physics.width import fit_widths
+from keras_meson.models.physics.level_rows import level_table
+from keras_meson.models.physics.predictor import PhysicsPredictor
+from keras_meson.training.loop import Trainer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe(BaseRecipe):
+    """An epoch is one step of Fisher scoring on all states. `members` are bootstrap fits of the widths."""
+
+    epochs: int = 40
+    calibration_folds: int = 10
+
+    @property
+    def encoding(self) -> str:
+        return "physics"
+
+
+def build(recipe: Recipe) -> PhysicsPredictor:
+    return PhysicsPredictor(recipe.targets, name="physics")
+
+
+def train(recipe: Recipe, sets: Sequence[TrainingSet], seed: int, trainer: Trainer) -> list[PhysicsPredictor]:
+    samples = [Sample.of(part.table) for part in sets]
+    predictors = [build(recipe) for _ in sets]
+    # A model for calibration is asked only about towers that some set holds.
+    every, some = Levels(level_table()["tower"].to_numpy()), Levels(np.concatenate([s.tower for s in samples]))
+    constants = fit_constants(some, samples, recipe.epochs, seed, trainer)
+    for predictor, part, sample, pulls in zip(predictors, sets, samples, constants, strict=True):
+        levels = some if part.for_calibration else every
+        predictor.quark_model.pulls.assign(pulls)
+        predictor.lookup.fill(levels.towers, mass_tables(levels, sample, pulls))
+    if "width" in recipe.targets:
+        fit_widths(predictors, [part.table for part in sets], recipe.members, recipe.epochs, seed, trainer)
+    return predictors

@@ -1,0 +1,163 @@
+"""The fixed tables of the physics model: finding a tower, its channels, and each flavour's decay inputs."""
+
+import math
+
+from functools import cache
+from itertools import product
+
+import numpy as np
+from scipy.constants import fine_structure as ALPHA
+
+from keras_meson.models.physics.level_rows import n_heavy
+from keras_meson.states.channels import MAX_CHANNELS, Channel
+from keras_meson.states.daughters import daughters, ground_mass
+from keras_meson.states.flavour import OCTET, SINGLET, Flavour
+from keras_meson.states.grid import grid
+from keras_meson.states.levels import N_SLOTS, tower_levels
+from keras_meson.states.state import MAX_SPIN, State
+
+# A side's code is 3 times the sum of these over its quarks, which is a whole number even for the mixtures.
+SIDE_WEIGHTS = np.repeat([3.0, 3.0, 9.0, 27.0, 81.0], 2).astype(np.float32)
+N_CHARGES = 5
+CLOSED = 1e6
+CHANNEL_KINDS = ("pp", "pv", "vv", "excited", "molecular", "hidden")
+CHANNEL_FACTS = ("low", "high", "half_width", "opening", "difference", "weight")
+FLAVOUR_FACTS = (
+    *("m1", "e1", "spectator", "leptonic", "two_photon", "pseudoscalar", "vector", "alpha_s", "velocity"),
+    *("dipion", "pion", "heavy_light", "heavy", "four_quark", "strangeness", "isoscalar", "bottom", "inverse_mass"),
+)
+_CHARGE = {"u": 2 / 3, "d": -1 / 3, "s": -1 / 3, "c": 2 / 3, "b": -1 / 3}
+_CONSTITUENT = {"u": 330.0, "d": 330.0, "s": 500.0, "c": 1500.0, "b": 4800.0}
+_CKM = {"s": 0.22, "c": 1.0, "b": 0.04}
+_QUARKONIUM = {"c": (0.3, 0.25), "b": (0.2, 0.08)}  # alpha_s and v^2
+_FERMI, _PION_DECAY_CONSTANT = 1.166e-11, 92.0
+
+
+def side_code(quarks: str) -> int:
+    return round(np.dot(Flavour(quarks, quarks).counts[::2], SIDE_WEIGHTS[::2]))
+
+
+def _addresses() -> dict[str, np.ndarray]:
+    """`side` numbers the side codes; `flavour` and `sign` take two sides; `tower` takes a flavour and I, C, J, P."""
+    sides = list(dict.fromkeys(side for flavour in grid().flavours for side in (flavour.quarks, flavour.antiquarks)))
+    side = np.full(2 * 81 + 2, len(sides))
+    side[[side_code(quarks) for quarks in sides]] = range(len(sides))
+    flavour, sign = np.full((2, len(sides) + 1, len(sides) + 1), len(grid().flavours))
+    for number, own in enumerate(grid().flavours):
+        first, second = sides.index(own.quarks), sides.index(own.antiquarks)
+        flavour[first, second] = flavour[second, first] = number
+        sign[second, first], sign[first, second] = -1, 1
+    tower = np.full((len(grid().flavours) + 1, 5, 2, MAX_SPIN + 1, 2), -1)
+    for state in grid().towers:
+        c = slice(None) if not state.c else int(state.c < 0)
+        place = grid().flavours.index(state.flavour), round(2 * (state.isospin or 0)), c, state.spin, int(state.parity == -1)
+        tower[place] = grid().numbers[state.tower]
+    return {"side": side, "flavour": flavour.ravel(), "sign": sign.ravel(), "tower": tower.ravel()}
+
+
+def channel_kind(parent: State, channel: Channel) -> str:
+    if parent.flavour.is_tetraquark:
+        return "molecular" if channel.molecular else "hidden"
+    return CHANNEL_KINDS[(channel.a.state.spin or 0) + (channel.b.state.spin or 0)] if channel.is_ground else "excited"
+
+
+def _channel_facts(channel: Channel, i3: float) -> tuple[float, ...]:
+    low, high = channel.thresholds(i3)
+    width = channel.a.width + channel.b.width
+    # A broad daughter opens the channel early, but never so early that a meson could decay into itself.
+    opening = low - max(2 * width, 5.0 * (width > 0.01), 1e-3)
+    opening = max([opening, *(d.mass + 50 for d in (channel.a, channel.b) if not d.is_ground)])
+    return low, high, width / 2, min(opening, low - 1e-2), channel.a.mass - channel.b.mass, channel.weight
+
+
+def _charge_state(multiplet: State, i3: float) -> tuple[str, str]:
+    """The quarks and antiquarks of one member, with u or d for each light one."""
+    sides = [side.replace(OCTET, "s").replace(SINGLET, "n") for side in (multiplet.flavour.quarks, multiplet.flavour.antiquarks)]
+    options = (map("".join, product(*("ud" if q == "n" else q for q in side))) for side in sides)
+    return next((first, second) for first, second in product(*options) if Flavour(first, second).i3 == i3)
+
+
+def _flavour_facts(multiplet: State, channels: list[Channel], i3: float) -> tuple[float, ...]:
+    quarks, antiquarks = _charge_state(multiplet, i3)
+    flavour, every = Flavour(quarks, antiquarks), quarks + antiquarks
+    (m1, e1), (m2, e2) = ((_CONSTITUENT[side[0]], _CHARGE[side[0]]) for side in (quarks, antiquarks))
+    reduced, heavy, four = m1 * m2 / (m1 + m2), n_heavy(flavour), flavour.is_tetraquark
+    light_neutral = flavour.has_c_parity and not heavy and not four
+    if four:
+        lowest = [min(channel.thresholds(i3)[0] for channel in channels)] * 2
+    else:
+        lowest = [ground_mass(Flavour("n", "n") if light_neutral else flavour.isospin_blind, spin) for spin in (0, 1)]
+    hidden = [quark for quark in "bc" if quark in quarks and quark in antiquarks]
+    alpha_s, velocity = _QUARKONIUM[hidden[0]] if hidden else (0.0, 0.0)
+    moment = 1 / _CONSTITUENT["u"] if light_neutral else e1 / m1 + e2 / m2
+    spectators = sum(_CKM[q] ** 2 * _CONSTITUENT[q] ** 5 for q in every if q in _CKM)
+    facts = {
+        "m1": ALPHA / 3 * moment**2,
+        "e1": 4 / 9 * ALPHA * ((m2 * e1 + m1 * e2) / (m1 + m2)) ** 2 / (500 * reduced),
+        "spectator": 5 * _FERMI**2 * spectators / (192 * math.pi**3),
+        "leptonic": bool(flavour.charge and not heavy)
+        * (_FERMI * _PION_DECAY_CONSTANT * (_CKM["s"] if "s" in every else 1)) ** 2
+        / (4 * math.pi),
+        "two_photon": light_neutral * ALPHA**2 / (64 * math.pi**3 * _PION_DECAY_CONSTANT**2),
+        "pseudoscalar": lowest[0],
+        "vector": lowest[1],
+        "alpha_s": alpha_s,
+        "velocity": velocity,
+        "dipion": (heavy == 2 and not four) * (_CONSTITUENT["c"] / 2 / reduced) ** 2,
+        "pion": heavy == 1 and multiplet.isospin == 0,
+        "heavy_light": heavy == 1 and not four,
+        "heavy": heavy == 2 and not four,
+        "four_quark": four,
+        "strangeness": sum(multiplet.flavour.counts[4:6]),
+        "isoscalar": multiplet.isospin == 0 and not heavy,
+        "bottom": "b" in every,
+        "inverse_mass": _CONSTITUENT["c"] / m1,
+    }
+    return tuple(facts[name] for name in FLAVOUR_FACTS)
+
+
+def _waves(tower: State, channels: list[Channel]) -> np.ndarray:
+    """Each channel's lowest wave (-1 if forbidden), and whether heavy-quark symmetry bars it to a primed level."""
+    waves = np.zeros((2, MAX_CHANNELS))
+    waves[0] = -1
+    heavy_light = n_heavy(tower.flavour) > 0 and not tower.flavour.is_tetraquark and not tower.c
+    for index, channel in enumerate(channels):
+        if (wave := channel.wave(tower.spin or 0, tower.parity or 0)) is not None:
+            # The light degrees of freedom alone must carry off their j = J + 1/2.
+            waves[:, index] = wave, heavy_light and channel.is_ground and wave < (tower.spin or 0) - (channel.b.state.spin or 0)
+    return waves
+
+
+@cache
+def daughter_names() -> list[str]:
+    return sorted({daughter.family for own in daughters().values() for daughter in own})
+
+
+@cache
+def decay_tables() -> dict[str, np.ndarray]:
+    """Tables by tower, by multiplet, and by charge slot, which is multiplet * N_CHARGES + floor(I3) + 2."""
+    multiplets = list(zip(grid().multiplets, grid().channels, strict=True))
+    facts = np.zeros((len(multiplets) * N_CHARGES, len(CHANNEL_FACTS), MAX_CHANNELS), np.float32)
+    facts[:, [0, 1, 3]] = np.array([CLOSED, CLOSED, CLOSED - 1])[:, None]
+    flavours = np.zeros((len(facts), len(FLAVOUR_FACTS)), np.float32)
+    labels = np.zeros((len(multiplets), 3, MAX_CHANNELS), int)
+    for number, (multiplet, channels) in enumerate(multiplets):
+        isospin = multiplet.isospin or 0
+        for i3 in np.arange(-isospin, isospin + 1).tolist():
+            slot = number * N_CHARGES + math.floor(i3) + 2
+            facts[slot, :, : len(channels)] = np.transpose([_channel_facts(channel, i3) for channel in channels])
+            # A multiplet that holds its own antiparticles must give them the very same numbers.
+            flavours[slot] = _flavour_facts(multiplet, channels, abs(i3) if multiplet.c else i3)
+            if multiplet.c and i3 > 0:
+                facts[slot - round(2 * i3)] = facts[slot]
+        for index, channel in enumerate(channels):
+            names = (daughter_names().index(daughter.family) for daughter in (channel.a, channel.b))
+            labels[number, :, index] = CHANNEL_KINDS.index(channel_kind(multiplet, channel)), *names
+    levels = np.zeros((len(grid().towers), 4, N_SLOTS), int)
+    for number, tower in enumerate(grid().towers):
+        for slot, level in enumerate(tower_levels(tower)):
+            if level:
+                levels[number, :, slot] = level.n, level.orbital, level.primed, level.kind != "q q~"
+    waves = np.array([_waves(tower, grid().channels_of(number)) for number, tower in enumerate(grid().towers)], int)
+    tables = {"channel_facts": facts, "flavour_facts": flavours, "channel_labels": labels}
+    return _addresses() | tables | {"waves": waves, "level_numbers": levels}

@@ -1,0 +1,98 @@
+"""Many conditional GANs as one job of the training loop."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+from keras import ops
+
+from keras_meson.models.cgan import N_NOISE, ConditionalGAN, adversarial_losses, build_cgan
+from keras_meson.models.flat import Tensor, Tensors, call_with, get_vector
+from keras_meson.training.job import Arrays, Job, for_all_members, shuffled_rows, stack_padded
+from keras_meson.training.optimizers import Adam, initial_state, value_and_gradient
+
+BETA_1 = 0.5
+
+
+@dataclass(frozen=True)
+class Shape:
+    n_conditions: int
+    d_hidden: int
+    bounded: bool = False
+
+    def build(self, seed: int) -> ConditionalGAN:
+        return build_cgan(self.n_conditions, d_hidden=self.d_hidden, bounded=self.bounded, seed=seed)
+
+
+@cache
+def template(shape: Shape) -> ConditionalGAN:
+    """The networks that flat weight vectors are run through."""
+    return shape.build(0)
+
+
+@cache
+def starting_weights(shape: Shape, seed: int) -> np.ndarray:
+    """The generator's weights, then the discriminator's."""
+    gan = shape.build(seed)
+    return np.concatenate([get_vector(gan.generator), get_vector(gan.discriminator)])
+
+
+def generator_weights(shape: Shape, weights: np.ndarray) -> np.ndarray:
+    return weights[..., : template(shape).generator.count_params()]
+
+
+def stacked_step(shape: Shape, state: Tensors, batch: Tensors, data: Tensors) -> tuple[Tensors, Tensor]:
+    """`ConditionalGAN.train_step` as a pure function. The loss returned is the discriminator's."""
+    gan = template(shape)
+    condition, value = (ops.take(data[name], batch["rows"], axis=0) for name in ("condition", "value"))
+    real = (value + batch["offset"])[:, None]
+
+    def losses(generator: Tensor, discriminator: Tensor) -> tuple[Tensor, Tensor]:
+        networks = partial(call_with, gan.generator, generator), partial(call_with, gan.discriminator, discriminator)
+        return adversarial_losses(*networks, condition, real, batch["noise"])
+
+    # XLA computes the forward pass that the two gradients share only once.
+    generator, discriminator = ops.split(state["weights"], [gan.generator.count_params()])
+    _, of_generator = value_and_gradient(lambda own: losses(own, discriminator)[0], generator)
+    loss, of_discriminator = value_and_gradient(lambda own: losses(generator, own)[1], discriminator)
+    gradient = ops.concatenate([of_generator, of_discriminator])
+    return Adam(beta_1=BETA_1)(state, gradient, batch["rate"]), loss
+
+
+def stack_job(
+    shape: Shape,
+    members: Sequence[Arrays],
+    seeds: Sequence[int],
+    *,
+    name: str,
+    n_steps: int,
+    batch_size: int,
+    learning_rate: float,
+    offsets: Callable[[np.random.Generator, np.ndarray, np.ndarray], np.ndarray],
+) -> Job:
+    """Each of `members` holds a `condition` [n, k] and a `value` [n]. The rate falls linearly to zero.
+
+    `offsets(rng, rows, share of the run done)` is added to the real values of `rows` [steps, members, batch].
+    """
+    sizes = [len(member["value"]) for member in members]
+
+    def draw(rng: np.random.Generator, steps: range) -> Arrays:
+        rows, done = shuffled_rows(rng, sizes, len(steps), batch_size), np.array(steps) / n_steps
+        return {
+            "rows": rows,
+            "noise": rng.standard_normal((*rows.shape, N_NOISE), np.float32),
+            "offset": offsets(rng, rows, done).astype(np.float32),
+            "rate": for_all_members(learning_rate * (1 - done), len(members)),
+        }
+
+    return Job(
+        name=name,
+        step=partial(stacked_step, shape),
+        state=initial_state(np.stack([starting_weights(shape, seed) for seed in seeds])),
+        data={key: stack_padded([member[key] for member in members]) for key in ("condition", "value")},
+        draw=draw,
+        n_steps=n_steps,
+        chunk=500,
+        seed=seeds[0],
+    )
