@@ -66,7 +66,7 @@ def verdict_scores(results: list[Classification], labels: np.ndarray, truth: Any
 
 
 @click.command()
-@click.option("--seed", default=0, help="Of the pseudo-experiments. The networks use `classify`'s default.")
+@click.option("--seed", default=1, help="Of the pseudo-experiments. The networks use `classify`'s default.")
 @click.option("--share", default=1.0, help="Fit only this share of the usual numbers of spectra.")
 def main(seed: int, share: float) -> None:
     models: dict[Trials, Model] = {}

@@ -37,7 +37,7 @@ def train_calibrated(
     labels = np.concatenate([own for _, own in sets])
     answer = np.concatenate([np.full(len(own), index) for index, (_, own) in enumerate(sets)])
     spectra = {m.name: np.concatenate([own.pop(m.name) for own, _ in sets]) for m in experiment.measurements}
-    recipe = replace(CALIBRATED, batch_size=min(CALIBRATED.batch_size, max(32, count // 500)))
+    recipe = replace(CALIBRATED, batch_size=min(CALIBRATED.batch_size, max(32, count // 200)))
     network = train_network(trainer, recipe, spectra, labels, answer, seed)
     held_out = 2 * max(500, count // 160)
     for index, prior in enumerate(priors):

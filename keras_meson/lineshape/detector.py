@@ -63,7 +63,8 @@ class Detector:
         channel = channels[index]
         phase_space = np.where(energy > channel.threshold, channel.phase_space(energy).real, 0)
         response = phase_space[:, None] * _overlap(low, high, edges, max(resolution, 1e-9)) * exposure
-        seen = response.max(axis=1) > 1e-8 * response.max()
+        response[response < 1e-9 * response.max()] = 0  # Subnormal numbers would slow every product.
+        seen = response.any(axis=1)
         self.energy = energy[seen]
         self.x = np.interp(self.energy, [low.min(), high.max()], [-1, 1])
         self.unit = response.sum(axis=0).mean()

@@ -5,6 +5,8 @@ import numpy as np
 from keras_meson.lineshape.experiment import Measurement
 from keras_meson.lineshape.minimiser import Quadratic, minimise, quadratic
 
+_MOST_BENDING = (20, 5, 0.5, 0.2)  # By power of x, which runs from −1 to 1.
+
 
 def smooth_fit(m: Measurement) -> tuple[float, int]:
     """The χ² and degrees of freedom of a polynomial or its exponential, with or without the phase space.
@@ -19,10 +21,12 @@ def smooth_fit(m: Measurement) -> tuple[float, int]:
 
     def expand(parameters: np.ndarray) -> Quadratic:
         polynomial = parameters @ powers
-        growth = np.exp(np.minimum(polynomial, 30))
+        growth = np.exp(polynomial * exponential)
         values = envelope * np.where(exponential, growth, 1 + polynomial)
         slope = envelope * np.where(exponential, growth, m.counting.counts(values) > 0) / m.counting.weight
         return quadratic(counts, m.counting.expected_counts(values), slope[:, None] * powers)
 
-    _, chi2 = minimise(expand, np.zeros((4, len(powers))), 25)
+    # Left free, the exponential of a parabola would be a peak.
+    limit = np.where(exponential, _MOST_BENDING[: len(powers)], np.inf)
+    _, chi2 = minimise(expand, np.zeros(limit.shape), 25, -limit, limit)
     return float(chi2.min()), len(x) - len(powers)

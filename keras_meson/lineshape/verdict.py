@@ -12,8 +12,8 @@ from keras_meson.lineshape.scores import SURE
 
 Verdict = Literal["molecular", "elementary", "undecided", "no_resonance", "poor_fit"]
 
-# A resonance must lower χ² by this much, which chance does in a percent or two of smooth spectra.
-SIGNIFICANT = 16.0
+# A resonance must lower χ² by this much, which chance does in about a percent of smooth spectra.
+SIGNIFICANT = 13.0
 POOR = 1e-3
 
 
