@@ -115,6 +115,8 @@ def classify(
         )
     if simulations < MIN_SIMULATIONS:
         raise InputError(f"{simulations} simulations are too few; the least is {MIN_SIMULATIONS}")
+    if all(isinstance(source, str | Path) and str(source) == "-" for source in (fs1, fs2)):
+        raise InputError("only one of --fs1 and --fs2 can be standard input")
     channels = read_channels(channel1, channel2)
     spectra = [None if source is None else read_spectrum(source) for source in (fs1, fs2)]
     experiment = set_up(channels, spectra, resolution=resolution, window=window)

@@ -12,7 +12,7 @@ from keras_meson.lineshape.scores import SURE
 
 Verdict = Literal["molecular", "elementary", "undecided", "no_resonance", "poor_fit"]
 
-# A resonance must lower χ² by this much, which chance does in about a percent of smooth spectra.
+# A resonance must lower χ² by this much, which chance does in a few percent of smooth spectra.
 SIGNIFICANT = 13.0
 POOR = 1e-3
 

@@ -35,6 +35,7 @@ SAME = {
     "tabs": CLEAN.replace(",", "\t"),
     "title and gaps": "Z_c mass spectrum, run 2\n\n" + CLEAN.replace("\n", "\n,,,\n") + "Source: my fit\n",
     "numpy": "# low high value error\n" + ROWS.replace(",", " "),
+    "prose": "# Zc mass spectrum data\nMy mass plot\n" + ROWS.replace(",", " "),
     "units row": "low,high,value,error\n[MeV],[MeV],,\n" + ROWS,
     "digit groups": CLEAN.replace("1234.5", '"1,234.5"'),
     "unsorted": "".join(reversed(ROWS.splitlines(True))),

@@ -50,9 +50,11 @@ def role(heading: str) -> str | None:
     return next((name for name, pattern in _ROLES.items() if re.search(pattern, _words(heading))), None)
 
 
-def is_header(cells: Sequence[str]) -> bool:
-    roles = {role(cell) for cell in cells if cell}
-    return len(roles) > 1 and bool(roles & {"mass", "low", "value", "error"})
+def is_header(cells: Sequence[str], most_unknown: int) -> bool:
+    """Prose may hold a heading's words too, so only so many cells may have no role."""
+    roles = [role(cell) for cell in cells if cell]
+    telling = {"mass", "low", "value", "error"} & set(roles)
+    return bool(telling) and len(set(roles)) > 1 and roles.count(None) <= most_unknown
 
 
 def named_columns(name: str, header: Sequence[str]) -> Columns:

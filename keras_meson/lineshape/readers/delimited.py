@@ -126,7 +126,7 @@ def delimited_tables(path: Path | str) -> list[Table]:
             title = cells[-1] if first == "#: RE" else title
         elif _COMMENT.match(first) and (first != "#" or separator == " "):
             words = _split(line.strip().lstrip("# "), separator)  # NumPy writes its header as a comment.
-            if not grids and (commented or not header) and is_header(words[:MAX_COLUMNS]):
+            if not grids and (commented or not header) and is_header(words[:MAX_COLUMNS], 0):
                 header, commented = words, True
         elif len(cells) > MAX_COLUMNS:
             raise InputError(f"{label(path)} row {row} is over the limit of {MAX_COLUMNS} columns")
@@ -144,7 +144,7 @@ def delimited_tables(path: Path | str) -> list[Table]:
                 f"{heading} [{unit}]" if unit else heading
                 for heading, unit in zip(header, cells, strict=True)
             ]
-        elif is_header(cells):
+        elif is_header(cells, 1 if separator == " " else MAX_COLUMNS):
             header, commented = cells, False
         else:
             stray = stray or (row, line)
