@@ -42,6 +42,10 @@ class Predictor(keras.Model):
     def endpoints(self) -> dict[str, Endpoint]:
         raise NotImplementedError
 
+    def labels(self) -> dict[str, Any]:
+        """For the card: names for the axes of any outputs beyond the usual ones."""
+        return {}
+
     def call(self, inputs: Tensors, signature: str = "mass") -> Tensors:
         return self.endpoints()[signature][0](inputs)
 

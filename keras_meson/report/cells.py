@@ -48,7 +48,7 @@ def _plain(column: str, value: Any, latex: bool) -> str:
 
 def _predictions(table: pd.DataFrame, stem: str, latex: bool) -> dict[str, list[str]]:
     rows = table[[f"{stem}_{part}" for part in PREDICTED]].to_numpy(float)
-    inner = [rounding.with_errors(x, x - low, high - x, latex=latex) for x, low, high in rows[:, :3]]
+    inner = [rounding.estimate(x, low, high, latex=latex) for x, low, high in rows[:, :3]]
     outer = [rounding.span(low, high, latex=latex) if high > 0 else "" for low, high in rows[:, 3:]]
     return {
         f"predicted {stem}": [_math(cell, latex) for cell in inner],

@@ -51,3 +51,14 @@ def span(low: float, high: float, *, latex: bool = False) -> str:
     digits = max(2, math.ceil(math.log10(high / (high - low))) + 1) if high > low > 0 else 3
     ends = (number(x, digits=digits, latex=latex) for x in (low, high))
     return (r"\mbox{--}" if latex else "–").join(ends)
+
+
+def estimate(value: float, low: float, high: float, *, latex: bool = False) -> str:
+    """A value with the errors that reach `low` and `high`, or with those ends where they are decades apart."""
+    if high > 30 * low:
+        return (
+            number(value, digits=2, latex=latex)
+            + (r"\;" if latex else " ")
+            + f"({span(low, high, latex=latex)})"
+        )
+    return with_errors(value, value - low, high - value, latex=latex)

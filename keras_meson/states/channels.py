@@ -9,6 +9,7 @@ from keras_meson.states.selection_rules import couples, exchange_sign, flavour_a
 from keras_meson.states.state import State
 
 MAX_CHANNELS = 24
+_STRANGE_GOLDSTONE = 0.7  # (f_pi / f_K)^2: kaons and etas couple less than pions.
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,16 @@ class Channel:
 
     def thresholds(self, i3: float) -> tuple[float, float]:
         """The lowest and the highest sum of masses among the charge states that make up `i3`."""
-        sums = [first + second for (x, first), (y, second) in product(self.a.masses, self.b.masses) if x + y == i3]
+        sums = [
+            first + second for (x, first), (y, second) in product(self.a.masses, self.b.masses) if x + y == i3
+        ]
         return min(sums), max(sums)
 
     def wave(self, spin: int, parity: int, least: int = 0) -> int | None:
         a, b = self.a.state, self.b.state
-        return lowest_wave(spin, parity * (a.parity or 0) * (b.parity or 0), a.spin, b.spin, self.exchange, least)
+        return lowest_wave(
+            spin, parity * (a.parity or 0) * (b.parity or 0), a.spin, b.spin, self.exchange, least
+        )
 
 
 def _pairings(flavour: Flavour) -> list[tuple[Flavour, Flavour, float]]:
@@ -45,7 +50,9 @@ def _pairings(flavour: Flavour) -> list[tuple[Flavour, Flavour, float]]:
         (q1, q2), (a1, a2) = flavour.quarks, flavour.antiquarks
         pairs = [(Flavour(q1, a1), Flavour(q2, a2)), (Flavour(q1, a2), Flavour(q2, a1))]
         # Mesons that carry flavour attract each other by exchanging light ones; quarkonia hardly do.
-        pairs.sort(key=lambda pair: (sum(f.has_g_parity for f in pair), -sum(ground_mass(f, 0) for f in pair)))
+        pairs.sort(
+            key=lambda pair: (sum(f.has_g_parity for f in pair), -sum(ground_mass(f, 0) for f in pair))
+        )
         return [(*pair, 1.0) for pair in pairs]
     strange = {OCTET: 2 / 3, SINGLET: 1 / 3}.get(flavour.quarks)
     parts = [(Flavour("n", "n"), 1 - strange), (Flavour("s", "s"), strange)] if strange else [(flavour, 1.0)]
@@ -66,7 +73,9 @@ def channels(parent: State) -> list[Channel]:
     """For a multiplet: an isospin-blind flavour with definite I and C. Ground-state pairs come first."""
     found: dict[tuple[str, ...], Channel] = {}
     for number, (first, second, ways) in enumerate(_pairings(parent.flavour)):
-        isospins = [pair for pair in product(first.isospins, second.isospins) if couples(*pair, parent.isospin or 0)]
+        isospins = [
+            pair for pair in product(first.isospins, second.isospins) if couples(*pair, parent.isospin or 0)
+        ]
         sizes = {pair: (2 * pair[0] + 1) * (2 * pair[1] + 1) for pair in isospins}
         for a, b in product(daughters()[first], daughters()[second]):
             if not (_wanted(a, b) and flavour_allows(parent, a.state, b.state)):
@@ -74,6 +83,7 @@ def channels(parent: State) -> list[Channel]:
             # Where G-parity forbids half of the channels, the two quark diagrams add up in the rest.
             weight = ways * a.share * b.share * (2 if a.state.g and b.state.g else 1)
             weight *= sizes[a.state.isospin or 0, b.state.isospin or 0] / sum(sizes.values())
+            weight *= _STRANGE_GOLDSTONE ** sum(d.is_goldstone and d.state.isospin != 1 for d in (a, b))
             key = tuple(sorted((a.family, b.family)))
             exchange = exchange_sign(parent, a.state, b.state, a.family == b.family)
             heavier, lighter = (a, b) if a.mass >= b.mass else (b, a)

@@ -84,14 +84,14 @@ def raw_chunks(source: Source) -> Iterator[pd.DataFrame]:
         yield source.iloc[start : start + 100_000]
 
 
-def load_table(source: Source) -> tuple[pd.DataFrame, list[str]]:
+def load_table(source: Source, index: NameIndex | None = None) -> tuple[pd.DataFrame, list[str]]:
     """A whole table, as `check_table` returns it."""
     chunks: list[pd.DataFrame] = []
     for chunk in raw_chunks(source):
         chunks.append(chunk)
         if sum(map(len, chunks)) > MAX_TRAINING_ROWS:
             raise InputError(f"{source_name(source)} is over the limit of {MAX_TRAINING_ROWS:,} rows")
-    return check_table(pd.concat(chunks), source_name(source))
+    return check_table(pd.concat(chunks), source_name(source), index)
 
 
 def read_states(source: Source) -> pd.DataFrame:

@@ -47,6 +47,10 @@ class Towers:
         for tower, row in zip(tower_keys(known)[order], rows[order], strict=True):
             self._rows[tower].append(row)
 
+    def lighter(self, tower: str, mass: float) -> int:
+        """The `h` of a new family of this mass."""
+        return int(max((h + 1 for known, _, h in self._rows.get(tower, []) if known < mass), default=0))
+
     def place(self, tower: str, masses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The `h` of states with these masses, and whether each is a known family seen again.
 

@@ -1,6 +1,6 @@
 """Cross-validation of the mass and width models, side by side on the same folds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,7 @@ from keras_meson.workflows.estimate import with_predictions
 from keras_meson.workflows.train import TrainedModel, learnable_targets, train_models, training_table
 
 N_OUTLIERS = 10
+_FOLDS_AT_ONCE = 12
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,14 @@ class Evaluation:
     scores: pd.DataFrame
     predictions: pd.DataFrame
     outliers: pd.DataFrame
+
+
+def checked_approaches(approaches: str | Sequence[str], options: dict[str, Any]) -> list[str]:
+    names = list(
+        dict.fromkeys(map(find_approach, [approaches] if isinstance(approaches, str) else approaches))
+    )
+    check_options(names, options)
+    return names
 
 
 def real_table(data: Source | None) -> pd.DataFrame:
@@ -47,16 +56,22 @@ def assignments(table: pd.DataFrame, split: str, folds: int, repeats: int, seed:
 
 
 def fold_models(
-    approach: str, table: pd.DataFrame, plan: list[list[Fold]], seed: int, options: dict[str, Any]
+    approach: str,
+    plan: list[list[Fold]],
+    training: Callable[[Fold], pd.DataFrame],
+    seed: int,
+    options: dict[str, Any],
 ) -> Iterator[tuple[int, Fold, TrainedModel]]:
-    """Each fold with its assignment's number, and the calibrated model trained without it."""
+    """Each fold with its assignment's number, and the calibrated model trained on `training(fold)`."""
     entry = APPROACHES[approach]
-    kept = [learnable_targets(approach, table[fold.train]) for folds in plan for fold in folds]
+    kept = [learnable_targets(approach, training(fold)) for folds in plan for fold in folds]
     trainer = start_trainer()
     recipe = entry.recipe(targets=min(kept, key=len), **{k: v for k, v in options.items() if entry.takes(k)})
     for repeat, folds in enumerate(plan):
-        models = train_models(approach, recipe, [table[fold.train] for fold in folds], seed, trainer)
-        yield from ((repeat, fold, model) for fold, model in zip(folds, models, strict=True))
+        for start in range(0, len(folds), _FOLDS_AT_ONCE):
+            some = folds[start : start + _FOLDS_AT_ONCE]
+            models = train_models(approach, recipe, [training(fold) for fold in some], seed, trainer)
+            yield from ((repeat, fold, model) for fold, model in zip(some, models, strict=True))
 
 
 def _outliers(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -99,10 +114,7 @@ def evaluate(
     `split` is `family`, `frontier` or `row`. `options` are `fit`'s: features, augment, members, epochs
     and preset, each going to the approaches that take it.
     """
-    names = list(
-        dict.fromkeys(map(find_approach, [approaches] if isinstance(approaches, str) else approaches))
-    )
-    check_options(names, options)
+    names = checked_approaches(approaches, options)
     table = real_table(data)
     plan = assignments(table, split, folds, repeats, seed)
     askable = scorable(table, "mass").to_numpy()
@@ -110,7 +122,7 @@ def evaluate(
         (
             with_predictions(model, table[fold.test & askable]).assign(approach=name, repeat=repeat)
             for name in names
-            for repeat, fold, model in fold_models(name, table, plan, seed, options)
+            for repeat, fold, model in fold_models(name, plan, lambda fold: table[fold.train], seed, options)
             if (fold.test & askable).any()
         ),
         ignore_index=True,

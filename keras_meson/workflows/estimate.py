@@ -10,6 +10,7 @@ from keras_meson.store.folder import Arrays, Model
 from keras_meson.workflows.mixture import mixture_quantiles, student_cdf, student_quantile
 from keras_meson.workflows.questions import Questions, answer, ask
 
+UNFILLED = "_unfilled"  # Marks a named level that no known state fills; for the notes alone.
 _BLOCK = 100_000
 # An uncertain mass enters the width as these slices of its distribution, thinner in the tails.
 _SLICES = np.array([0, 0.04, 0.12, 0.25, 0.42, 0.58, 0.75, 0.88, 0.96, 1])
@@ -28,7 +29,7 @@ def _merged(questions: Questions, outputs: Arrays, first_row: int, n_rows: int) 
 
 
 def _masses(model: Model, questions: Questions) -> Arrays:
-    keys = pd.DataFrame({"code": questions.code, "h": questions.h})
+    keys = pd.DataFrame({"code": questions.code, "h": questions.h, "slot": questions.slot})
     codes, first = distinct_rows(keys)
     return {name: values[codes] for name, values in answer(model, questions.take(first), "mass").items()}
 
@@ -49,18 +50,20 @@ def _at_likely_masses(questions: Questions, masses: Arrays) -> Questions:
 
 
 def _level_columns(questions: Questions, masses: Arrays, likeliest: np.ndarray, row: np.ndarray) -> Arrays:
-    codes, keys = pd.factorize(
-        questions.code[likeliest] * (N_SLOTS + 1) + masses["level"][likeliest].astype(int) + 1
-    )
+    """A row's level is named only if all its hypotheses agree on it. Its threshold is their lowest."""
+    codes, keys = pd.factorize(questions.code * (N_SLOTS + 1) + masses["level"].astype(int) + 1)
     names = [
         level_name(questions.states[key // (N_SLOTS + 1)], key % (N_SLOTS + 1) - 1) for key in keys.tolist()
     ]
+    numbers, distinct = pd.factorize(np.array(names, object))
+    low, high = (extreme.reduceat(numbers[codes], questions.first) for extreme in (np.minimum, np.maximum))
     below = student_cdf(
         (np.log(masses["threshold"]) - masses["loc"]) / masses["scale"], float(masses["df"][0])
     )
     return {
-        "level": np.array(names, object)[codes],
-        "threshold": masses["threshold"][likeliest],
+        "level": np.where(low == high, distinct[low], ""),
+        "threshold": np.minimum.reduceat(masses["threshold"], questions.first),
+        UNFILLED: masses.get("occupancy", np.ones(len(row)))[likeliest] < 0.5,
         "p_below_threshold": np.bincount(row, questions.weight * below).clip(0, 1),
     }
 
@@ -68,9 +71,9 @@ def _level_columns(questions: Questions, masses: Arrays, likeliest: np.ndarray, 
 def _block(model: Model, questions: Questions) -> pd.DataFrame:
     row = questions.row - questions.row[0]
     n_rows = row[-1] + 1
-    likeliest = np.lexsort((-questions.weight, row))[np.flatnonzero(np.diff(row, prepend=-1))]
+    likeliest = questions.likeliest
     ends = dict.fromkeys(TARGETS, np.full((n_rows, 5), np.nan))
-    columns = {"h": questions.h[likeliest], "level": np.full(n_rows, "", object)}
+    columns = {"h": questions.h[likeliest], "level": np.full(n_rows, "", object), UNFILLED: False}
     if "mass" in model.card["signatures"]:
         masses = _masses(model, questions)
         ends["mass"] = _merged(questions, masses, questions.row[0], n_rows)
@@ -97,4 +100,4 @@ def estimate(model: Model, questions: Questions) -> pd.DataFrame:
 def with_predictions(model: Model, table: pd.DataFrame) -> pd.DataFrame:
     """A checked table with the model's predictions for the `h` it holds."""
     predicted = estimate(model, ask(model, table.assign(level=""))).set_axis(table.index)
-    return table.assign(**predicted.drop(columns="h"))
+    return table.assign(**predicted.drop(columns=["h", UNFILLED]))

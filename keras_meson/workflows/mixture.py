@@ -1,5 +1,6 @@
 """Quantiles of mixtures of Student's t distributions."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -22,6 +23,11 @@ def student_cdf(z: np.ndarray, df: float) -> np.ndarray:
     place = np.clip((np.arcsinh(z) / _REACH + 1) * (_POINTS - 1) / 2, 0, _POINTS - 1.001)
     below = place.astype(np.intp)
     return table[below] + (place - below) * (table[below + 1] - table[below])
+
+
+def student_density(z: np.ndarray, df: float) -> np.ndarray:
+    norm = math.exp(math.lgamma((df + 1) / 2) - math.lgamma(df / 2)) / math.sqrt(df * math.pi)
+    return norm * (1 + z * z / df) ** (-(df + 1) / 2)
 
 
 def student_quantile(probability: np.ndarray, df: float) -> np.ndarray:

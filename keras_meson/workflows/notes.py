@@ -7,6 +7,7 @@ from keras_meson.states.checks import distinct_rows, per_state
 from keras_meson.states.columns import STATE
 from keras_meson.states.state import State
 from keras_meson.store.card import Card
+from keras_meson.workflows.estimate import UNFILLED
 from keras_meson.workflows.questions import NO_SLOT, Questions
 
 _FEW_FAMILIES = 20
@@ -20,7 +21,7 @@ def _state_notes(card: Card, state: State, h: int, level: str, new: bool, unseen
         "outside the data: no state of this flavour": flavour is None,
         "outside the data: a higher spin than any of this flavour": flavour
         and (state.spin or 0) > flavour[2],
-        "outside the data: beyond the next excitation": h > max(ranks, default=-1) + 1 and state.has_jpc,
+        "outside the data: beyond the next excitation": state.has_jpc and h > max(ranks, default=-1) + 1,
         "exotic: q q~ cannot make this J^PC": state.is_spin_exotic and not state.flavour.is_tetraquark,
         "has undetermined quantum numbers": not state.is_definite,
         "matches no quark-model level": level == "extra",
@@ -32,18 +33,18 @@ def _state_notes(card: Card, state: State, h: int, level: str, new: bool, unseen
 
 def write_notes(card: Card, table: pd.DataFrame, questions: Questions, predicted: pd.DataFrame) -> pd.Series:
     """The `note` of each row of a checked table."""
-    first = np.flatnonzero(np.diff(questions.row, prepend=-1))
+    first = questions.first
     mass, by_level = table["mass"].to_numpy(), questions.slot[first] != NO_SLOT
     flavours = card["coverage"]["flavours"]
     span = per_state(table, lambda state: flavours.get(str(state.flavour.multiplet), [0, np.inf])[:2])
     facts = pd.DataFrame(
         {
             "state": table[STATE].array,
-            "h": predicted["h"].fillna(0).array,
+            "h": predicted["h"].array,
             "level": predicted["level"].array,
             "new": questions.new_by_mass[first]
             | (table["h"].notna() & (table["mass_kind"] == "none") & (table["family"] != "")).to_numpy(),
-            "unseen": predicted["h"].isna().to_numpy(),
+            "unseen": predicted[UNFILLED].to_numpy(),
             "ranked": table["h"].isna().to_numpy() & (mass > 0) & ~by_level & ("mass" in card["signatures"]),
             "far": (mass < 0.85 * span[:, 0]) | (mass > 1.15 * span[:, 1]),
         }

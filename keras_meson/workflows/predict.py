@@ -10,7 +10,7 @@ from keras_meson.errors import InputError
 from keras_meson.states.checks import Rows
 from keras_meson.states.table import Source, check_table, load_table, raw_chunks, source_name
 from keras_meson.store.folder import Arrays, StoredModel, load_model
-from keras_meson.workflows.estimate import estimate
+from keras_meson.workflows.estimate import UNFILLED, estimate
 from keras_meson.workflows.knowledge import Knowledge
 from keras_meson.workflows.notes import write_notes
 from keras_meson.workflows.questions import Questions, ask, signature_inputs
@@ -62,7 +62,7 @@ def predict_chunks(states: States, model: ModelSource = "physics") -> Iterator[p
         questions = questions_for(stored, known, table, name)
         predicted = estimate(stored, questions)
         predicted.insert(12, "note", write_notes(stored.card, table, questions, predicted))
-        result = table[given].assign(**predicted.set_axis(table.index))
+        result = table[given].assign(**predicted.drop(columns=UNFILLED).set_axis(table.index))
         columns = result.columns if columns is None else columns
         yield result.reindex(columns=columns)
 

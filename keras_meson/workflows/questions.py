@@ -1,6 +1,7 @@
 """From a table's rows to the definite questions that a model can answer."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,16 @@ class Questions:
     slot: np.ndarray
     mass: np.ndarray
     new_by_mass: np.ndarray
+
+    @property
+    def first(self) -> np.ndarray:
+        """The place of each row's first question."""
+        return np.flatnonzero(np.diff(self.row, prepend=-1))
+
+    @property
+    def likeliest(self) -> np.ndarray:
+        """The place of each row's weightiest question."""
+        return np.lexsort((-self.weight, self.row))[self.first]
 
     def take(self, which: np.ndarray | slice) -> "Questions":
         names = ("row", "code", "weight", "h", "slot", "mass", "new_by_mass")
@@ -80,6 +91,36 @@ def ask(
             new[unranked[places]] = ~seen
     encoded = ENCODINGS[model.card["encoding"]].encode_states(states)
     return Questions(states, encoded, row, code, weights[code], np.nan_to_num(h), slot, mass, new)
+
+
+def direct_questions(
+    model: Model,
+    states: list[State],
+    code: np.ndarray,
+    *,
+    h: Any = 0.0,
+    slot: Any = NO_SLOT,
+    mass: Any = np.nan,
+) -> Questions:
+    """One question for each entry of `code`, which counts in the definite `states`."""
+    ones = np.ones(len(code))
+    encoded = ENCODINGS[model.card["encoding"]].encode_states(states)
+    slots = (slot * ones).astype(int)
+    return Questions(
+        states, encoded, np.arange(len(code)), code, ones, h * ones, slots, mass * ones, ones < 0
+    )
+
+
+def level_questions(model: Model, states: list[State], mass: float = np.nan) -> Questions:
+    """One question for each level of each definite state's tower."""
+    pairs = [
+        (code, slot)
+        for code, state in enumerate(states)
+        for slot, level in enumerate(tower_levels(state))
+        if level
+    ]
+    code, slot = np.transpose(pairs)
+    return direct_questions(model, states, code, slot=slot, mass=mass)
 
 
 def signature_inputs(model: Model, questions: Questions, target: str, by_level: bool = False) -> Arrays:

@@ -73,6 +73,7 @@ def _card(approach: str, recipe: BaseRecipe, predictor: Any) -> Card:
         "encoding": recipe.encoding,
         "columns": {target: encoding.names(target) for target in recipe.targets},
         "signatures": list(predictor.endpoints()),
+        **predictor.labels(),
     }
 
 

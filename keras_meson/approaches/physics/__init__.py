@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from keras_meson.approaches.base import BaseRecipe, TrainingSet
 from keras_meson.approaches.physics.mass import Levels, Sample, fit_constants, mass_tables
 from keras_meson.approaches.physics.width import fit_widths
-from keras_meson.models.physics.level_rows import level_table
 from keras_meson.models.physics.predictor import PhysicsPredictor
+from keras_meson.states.columns import STATE
+from keras_meson.states.grid import grid
 from keras_meson.training.loop import Trainer
 
 
@@ -29,11 +31,15 @@ def build(recipe: Recipe) -> PhysicsPredictor:
     return PhysicsPredictor(recipe.targets, name="physics")
 
 
+# The matrices are so small that more BLAS threads only get in each other's way.
+@threadpool_limits.wrap(limits=1, user_api="blas")
 def train(recipe: Recipe, sets: Sequence[TrainingSet], seed: int, trainer: Trainer) -> list[PhysicsPredictor]:
     samples = [Sample.of(part.table) for part in sets]
     predictors = [build(recipe) for _ in sets]
     # A model for calibration is asked only about towers that some set holds.
-    every, some = Levels(level_table()["tower"].to_numpy()), Levels(np.concatenate([s.tower for s in samples]))
+    states = {state for part in sets for state in part.table[STATE].unique()}
+    asked = [grid().numbers[own.tower] for state in states for own in state.completions()]
+    every, some = Levels(np.arange(len(grid().towers))), Levels(np.array(asked))
     constants = fit_constants(some, samples, recipe.epochs, seed, trainer)
     for predictor, part, sample, pulls in zip(predictors, sets, samples, constants, strict=True):
         levels = some if part.for_calibration else every

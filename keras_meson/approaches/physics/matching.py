@@ -47,10 +47,14 @@ class Known:
         return low, np.maximum(high, low + _LEAST_GAP)
 
 
-def _extra_span(ladders: Ladders, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _extra_span(
+    ladders: Ladders, low: np.ndarray, high: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Where between its neighbours an extra state would lie, and the expected number of them there."""
     onset = ladders.onset[:, None]
-    start = np.where(high > onset, np.maximum(low, onset), np.maximum(low, np.maximum(high - _EXTRA_SPAN, high / 2)))
+    start = np.where(
+        high > onset, np.maximum(low, onset), np.maximum(low, np.maximum(high - _EXTRA_SPAN, high / 2))
+    )
     end = np.where(high < 1e2, high, start + _EXTRA_SPAN)
     return start, end, ladders.extra_rate[:, None] * (end - start) * np.where(high > onset, 1, _RARE)
 
@@ -58,7 +62,9 @@ def _extra_span(ladders: Ladders, low: np.ndarray, high: np.ndarray) -> tuple[np
 def posterior(ladders: Ladders, known: Known, n_ranks: np.ndarray) -> np.ndarray:
     """The probability [towers, ranks, slots] that each of the first `n_ranks` is each level, and not extra."""
     order = np.argsort(ladders.loc, axis=1, kind="stable")
-    loc, scale, odds = (np.take_along_axis(x, order, 1)[:, None] for x in (ladders.loc, ladders.scale, ladders.odds))
+    loc, scale, odds = (
+        np.take_along_axis(x, order, 1)[:, None] for x in (ladders.loc, ladders.scale, ladders.odds)
+    )
     depth = max(1, n_ranks.max())
     low, high = known.neighbours()
     seen = np.isfinite(known.mass)
@@ -89,7 +95,9 @@ def posterior(ladders: Ladders, known: Known, n_ranks: np.ndarray) -> np.ndarray
     return np.take_along_axis(result, np.argsort(order, axis=1)[:, None], 2)
 
 
-def _median_and_reach(ladders: Ladders, known: Known, weights: np.ndarray, asked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _median_and_reach(
+    ladders: Ladders, known: Known, weights: np.ndarray, asked: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """For the `asked` ranks: the median of the mass, and how far around it 68% of the probability lies."""
     tower = np.nonzero(asked)[0]
     bounds = known.neighbours()
@@ -97,12 +105,17 @@ def _median_and_reach(ladders: Ladders, known: Known, weights: np.ndarray, asked
     start, end, _ = (x[asked] for x in _extra_span(ladders, *bounds))
     likeliest = np.argsort(-weights[asked], axis=1)[:, :4]
     extra = np.maximum(0, 1 - weights[asked].sum(axis=1))
-    loc, scale, weight = (np.take_along_axis(x, likeliest, 1) for x in (ladders.loc[tower], ladders.scale[tower], weights[asked]))
+    loc, scale, weight = (
+        np.take_along_axis(x, likeliest, 1)
+        for x in (ladders.loc[tower], ladders.scale[tower], weights[asked])
+    )
     under, over = (student_cdf((bound - loc) / scale) for bound in (low, high))
 
     def cdf(mass: np.ndarray) -> np.ndarray:
         levels = ((student_cdf((mass[:, None] - loc) / scale) - under) / (over - under + 1e-300)).clip(0, 1)
-        return ((weight * levels).sum(1) + extra * ((mass - start) / (end - start)).clip(0, 1)) / (weight.sum(1) + extra)
+        return ((weight * levels).sum(1) + extra * ((mass - start) / (end - start)).clip(0, 1)) / (
+            weight.sum(1) + extra
+        )
 
     def solve(rising: object, target: float, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         for _ in range(20):
@@ -120,9 +133,11 @@ def rank_tables(ladders: Ladders, known: Known) -> dict[str, np.ndarray]:
     n_ranks, ranks = known.n_ranks, np.arange(N_RANKS)
     following = (ranks == n_ranks[:, None])[..., None]
     one_more = posterior(ladders, known, np.minimum(n_ranks + 1, N_RANKS))
-    # Within a tower, levels are found from the bottom up far more reliably than independent odds imply.
-    favoured = one_more * _PASSED_OVER ** (np.arange(one_more.shape[2]) // 2)
-    one_more = favoured * (one_more.sum(axis=2) / (favoured.sum(axis=2) + 1e-300))[..., None]
+    # Within a series, levels are found from the bottom up far more reliably than independent odds imply.
+    series = one_more.reshape(*one_more.shape[:2], -1, 2)
+    favoured = series * _PASSED_OVER ** np.arange(series.shape[2])[:, None]
+    share = series.sum(axis=2, keepdims=True) / (favoured.sum(axis=2, keepdims=True) + 1e-300)
+    one_more = (favoured * share).reshape(one_more.shape)
     weights = np.where(following, one_more, posterior(ladders, known, n_ranks))
     asked = ranks <= n_ranks[:, None]
     mass, reach = np.zeros((2, *asked.shape))
@@ -134,7 +149,9 @@ def rank_tables(ladders: Ladders, known: Known) -> dict[str, np.ndarray]:
     towers, used = np.arange(len(mass)), np.zeros_like(ladders.odds, bool)
     for rank in ranks:
         if rank:
-            free = np.where((ladders.odds > 0) & ~used & (ladders.loc > mass[:, rank - 1, None]), ladders.loc, np.inf)
+            free = np.where(
+                (ladders.odds > 0) & ~used & (ladders.loc > mass[:, rank - 1, None]), ladders.loc, np.inf
+            )
             own, new = free.argmin(axis=1), ~asked[:, rank]
             exists = np.isfinite(free[towers, own])
             step = np.where(exists, free[towers, own] - mass[:, rank - 1], 0.2)

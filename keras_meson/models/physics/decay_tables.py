@@ -1,7 +1,6 @@
 """The fixed tables of the physics model: finding a tower, its channels, and each flavour's decay inputs."""
 
 import math
-
 from functools import cache
 from itertools import product
 
@@ -13,7 +12,8 @@ from keras_meson.states.channels import MAX_CHANNELS, Channel
 from keras_meson.states.daughters import daughters, ground_mass
 from keras_meson.states.flavour import OCTET, SINGLET, Flavour
 from keras_meson.states.grid import grid
-from keras_meson.states.levels import N_SLOTS, tower_levels
+from keras_meson.states.levels import N_SLOTS, Level, tower_levels
+from keras_meson.states.recoupling import wave_shares
 from keras_meson.states.state import MAX_SPIN, State
 
 # A side's code is 3 times the sum of these over its quarks, which is a whole number even for the mixtures.
@@ -24,7 +24,17 @@ CHANNEL_KINDS = ("pp", "pv", "vv", "excited", "molecular", "hidden")
 CHANNEL_FACTS = ("low", "high", "half_width", "opening", "difference", "weight")
 FLAVOUR_FACTS = (
     *("m1", "e1", "spectator", "leptonic", "two_photon", "pseudoscalar", "vector", "alpha_s", "velocity"),
-    *("dipion", "pion", "heavy_light", "heavy", "four_quark", "strangeness", "isoscalar", "bottom", "inverse_mass"),
+    *(
+        "dipion",
+        "pion",
+        "heavy_light",
+        "heavy",
+        "four_quark",
+        "strangeness",
+        "isoscalar",
+        "bottom",
+        "inverse_mass",
+    ),
 )
 _CHARGE = {"u": 2 / 3, "d": -1 / 3, "s": -1 / 3, "c": 2 / 3, "b": -1 / 3}
 _CONSTITUENT = {"u": 330.0, "d": 330.0, "s": 500.0, "c": 1500.0, "b": 4800.0}
@@ -39,7 +49,9 @@ def side_code(quarks: str) -> int:
 
 def _addresses() -> dict[str, np.ndarray]:
     """`side` numbers the side codes; `flavour` and `sign` take two sides; `tower` takes a flavour and I, C, J, P."""
-    sides = list(dict.fromkeys(side for flavour in grid().flavours for side in (flavour.quarks, flavour.antiquarks)))
+    sides = list(
+        dict.fromkeys(side for flavour in grid().flavours for side in (flavour.quarks, flavour.antiquarks))
+    )
     side = np.full(2 * 81 + 2, len(sides))
     side[[side_code(quarks) for quarks in sides]] = range(len(sides))
     flavour, sign = np.full((2, len(sides) + 1, len(sides) + 1), len(grid().flavours))
@@ -50,7 +62,13 @@ def _addresses() -> dict[str, np.ndarray]:
     tower = np.full((len(grid().flavours) + 1, 5, 2, MAX_SPIN + 1, 2), -1)
     for state in grid().towers:
         c = slice(None) if not state.c else int(state.c < 0)
-        place = grid().flavours.index(state.flavour), round(2 * (state.isospin or 0)), c, state.spin, int(state.parity == -1)
+        place = (
+            grid().flavours.index(state.flavour),
+            round(2 * (state.isospin or 0)),
+            c,
+            state.spin,
+            int(state.parity == -1),
+        )
         tower[place] = grid().numbers[state.tower]
     return {"side": side, "flavour": flavour.ravel(), "sign": sign.ravel(), "tower": tower.ravel()}
 
@@ -58,7 +76,11 @@ def _addresses() -> dict[str, np.ndarray]:
 def channel_kind(parent: State, channel: Channel) -> str:
     if parent.flavour.is_tetraquark:
         return "molecular" if channel.molecular else "hidden"
-    return CHANNEL_KINDS[(channel.a.state.spin or 0) + (channel.b.state.spin or 0)] if channel.is_ground else "excited"
+    return (
+        CHANNEL_KINDS[(channel.a.state.spin or 0) + (channel.b.state.spin or 0)]
+        if channel.is_ground
+        else "excited"
+    )
 
 
 def _channel_facts(channel: Channel, i3: float) -> tuple[float, ...]:
@@ -72,7 +94,10 @@ def _channel_facts(channel: Channel, i3: float) -> tuple[float, ...]:
 
 def _charge_state(multiplet: State, i3: float) -> tuple[str, str]:
     """The quarks and antiquarks of one member, with u or d for each light one."""
-    sides = [side.replace(OCTET, "s").replace(SINGLET, "n") for side in (multiplet.flavour.quarks, multiplet.flavour.antiquarks)]
+    sides = [
+        side.replace(OCTET, "s").replace(SINGLET, "n")
+        for side in (multiplet.flavour.quarks, multiplet.flavour.antiquarks)
+    ]
     options = (map("".join, product(*("ud" if q == "n" else q for q in side))) for side in sides)
     return next((first, second) for first, second in product(*options) if Flavour(first, second).i3 == i3)
 
@@ -86,7 +111,10 @@ def _flavour_facts(multiplet: State, channels: list[Channel], i3: float) -> tupl
     if four:
         lowest = [min(channel.thresholds(i3)[0] for channel in channels)] * 2
     else:
-        lowest = [ground_mass(Flavour("n", "n") if light_neutral else flavour.isospin_blind, spin) for spin in (0, 1)]
+        lowest = [
+            ground_mass(Flavour("n", "n") if light_neutral else flavour.isospin_blind, spin)
+            for spin in (0, 1)
+        ]
     hidden = [quark for quark in "bc" if quark in quarks and quark in antiquarks]
     alpha_s, velocity = _QUARKONIUM[hidden[0]] if hidden else (0.0, 0.0)
     moment = 1 / _CONSTITUENT["u"] if light_neutral else e1 / m1 + e2 / m2
@@ -116,16 +144,27 @@ def _flavour_facts(multiplet: State, channels: list[Channel], i3: float) -> tupl
     return tuple(facts[name] for name in FLAVOUR_FACTS)
 
 
-def _waves(tower: State, channels: list[Channel]) -> np.ndarray:
-    """Each channel's lowest wave (-1 if forbidden), and whether heavy-quark symmetry bars it to a primed level."""
-    waves = np.zeros((2, MAX_CHANNELS))
-    waves[0] = -1
-    heavy_light = n_heavy(tower.flavour) > 0 and not tower.flavour.is_tetraquark and not tower.c
-    for index, channel in enumerate(channels):
-        if (wave := channel.wave(tower.spin or 0, tower.parity or 0)) is not None:
-            # The light degrees of freedom alone must carry off their j = J + 1/2.
-            waves[:, index] = wave, heavy_light and channel.is_ground and wave < (tower.spin or 0) - (channel.b.state.spin or 0)
-    return waves
+def _lowest_waves(tower: State, channels: list[Channel]) -> list[int]:
+    """-1 marks a forbidden channel."""
+    waves = [channel.wave(tower.spin or 0, tower.parity or 0) for channel in channels]
+    return [-1 if wave is None else wave for wave in waves] + [-1] * (MAX_CHANNELS - len(waves))
+
+
+def _wave_shares(tower: State, level: Level | None, channels: list[Channel]) -> np.ndarray:
+    """For each channel: how far over its lowest wave the decay starts, that wave's share, and the next one's."""
+    shares = np.array([[0.0], [1.0], [0.0]], np.float32).repeat(MAX_CHANNELS, axis=1)
+    for index, (channel, lowest) in enumerate(zip(channels, _lowest_waves(tower, channels), strict=False)):
+        if level and level.kind == "q q~" and channel.is_ground and lowest >= 0:
+            # The daughter that keeps the heavier quark comes first.
+            pair = sorted(
+                (channel.a, channel.b), key=lambda d: tower.flavour.quarks not in d.state.flavour.quarks
+            )
+            lower, upper = wave_shares(level, tower.spin, *(daughter.state.spin for daughter in pair))
+            start = level.orbital - 1 - lowest
+            shares[:, index] = (start, 4 * lower, 4 * upper) if start >= 0 else (0, 0, 0)
+            if start == -2:
+                shares[1, index] = 4 * upper
+    return shares
 
 
 @cache
@@ -145,7 +184,9 @@ def decay_tables() -> dict[str, np.ndarray]:
         isospin = multiplet.isospin or 0
         for i3 in np.arange(-isospin, isospin + 1).tolist():
             slot = number * N_CHARGES + math.floor(i3) + 2
-            facts[slot, :, : len(channels)] = np.transpose([_channel_facts(channel, i3) for channel in channels])
+            facts[slot, :, : len(channels)] = np.transpose(
+                [_channel_facts(channel, i3) for channel in channels]
+            )
             # A multiplet that holds its own antiparticles must give them the very same numbers.
             flavours[slot] = _flavour_facts(multiplet, channels, abs(i3) if multiplet.c else i3)
             if multiplet.c and i3 > 0:
@@ -158,6 +199,16 @@ def decay_tables() -> dict[str, np.ndarray]:
         for slot, level in enumerate(tower_levels(tower)):
             if level:
                 levels[number, :, slot] = level.n, level.orbital, level.primed, level.kind != "q q~"
-    waves = np.array([_waves(tower, grid().channels_of(number)) for number, tower in enumerate(grid().towers)], int)
-    tables = {"channel_facts": facts, "flavour_facts": flavours, "channel_labels": labels}
-    return _addresses() | tables | {"waves": waves, "level_numbers": levels}
+    towers = [(tower, grid().channels_of(number)) for number, tower in enumerate(grid().towers)]
+    # The q q~ towers come first, each with two series of levels. All others share the last row.
+    series = [
+        (t, level, own) for t, own in towers if not t.flavour.is_tetraquark for level in tower_levels(t)[:2]
+    ]
+    return _addresses() | {
+        "channel_facts": facts,
+        "flavour_facts": flavours,
+        "channel_labels": labels,
+        "waves": np.array([_lowest_waves(*tower) for tower in towers]),
+        "wave_shares": np.array([_wave_shares(*own) for own in [*series, (towers[0][0], None, [])]]),
+        "level_numbers": levels,
+    }

@@ -4,7 +4,8 @@ from keras import ops
 
 from keras_meson.models.flat import Tensor, Tensors
 from keras_meson.models.physics.decay_tables import CHANNEL_FACTS, CLOSED, FLAVOUR_FACTS
-from keras_meson.models.physics.lookup import Lookup
+from keras_meson.models.physics.lookup import Lookup, one_hot
+from keras_meson.states.levels import N_SLOTS
 
 _MUON, _PION = 105.66, 135.0
 # The photon energy of the main E1 transition out of an S, a P and any higher level.
@@ -30,12 +31,18 @@ def _cube(x: Tensor) -> Tensor:
 
 def lowest_threshold(lookup: Lookup, place: Tensors) -> Tensor:
     low = lookup.rows("channel_facts", place["charge"])[:, 0]
-    return ops.min(ops.where(lookup.rows("waves", place["tower"])[:, 0] >= 0, low, CLOSED), axis=1)
+    return ops.min(ops.where(lookup.rows("waves", place["tower"]) >= 0, low, CLOSED), axis=1)
 
 
-def _channels(lookup: Lookup, place: Tensors, mass: Tensor) -> Tensors:
-    facts = dict(zip(CHANNEL_FACTS, ops.unstack(lookup.rows("channel_facts", place["charge"]), axis=1), strict=True))
-    wave, hindered = ops.unstack(lookup.rows("waves", place["tower"]), axis=1)
+def _channels(lookup: Lookup, place: Tensors, mass: Tensor, slot: Tensor) -> Tensors:
+    facts = dict(
+        zip(CHANNEL_FACTS, ops.unstack(lookup.rows("channel_facts", place["charge"]), axis=1), strict=True)
+    )
+    wave = lookup.rows("waves", place["tower"])
+    series = ops.minimum(
+        2 * place["tower"] + slot - 2 * (slot // 2), lookup.tables["wave_shares"].shape[0] - 1
+    )
+    start, lower, upper = ops.unstack(lookup.rows("wave_shares", series), axis=1)
     mass, smear = mass[:, None], ops.square(facts["half_width"])
     # Giving a broad daughter a complex mass smooths the threshold; the charge states open one by one.
     release = sum(q + ops.sqrt(q * q + smear) for q in (mass - facts["low"], mass - facts["high"])) / 4
@@ -44,8 +51,10 @@ def _channels(lookup: Lookup, place: Tensors, mass: Tensor) -> Tensors:
     return {
         "momentum": ops.sqrt(ops.maximum(square, 1e-6)),
         "strength": facts["weight"] * ramp * ramp * _flag(wave >= 0),
-        "wave": wave,
-        "hindered": hindered,
+        "lowest_wave": wave,
+        "wave": wave + start,
+        "lower_share": lower,
+        "upper_share": upper,
         "kind": lookup.rows("channel_labels", place["multiplet"])[:, 0],
         "channel_threshold": facts["low"],
     }
@@ -58,12 +67,17 @@ def _rates(f: Tensors, level: Tensors, inputs: Tensors, c_even: Tensor) -> Tenso
     pair = 1 - level["exotic"]
     ground = s_wave * _flag(level["n"] < 1.5) * pair
     pseudoscalar = ground * _flag(spin < 0.5)
-    above_vector, above_pseudoscalar = (ops.maximum(mass - f[name], 0.0) for name in ("vector", "pseudoscalar"))
+    above_vector, above_pseudoscalar = (
+        ops.maximum(mass - f[name], 0.0) for name in ("vector", "pseudoscalar")
+    )
 
     # |R(0)|^2 / M^2 is near 80 MeV in both quarkonia, and each unit of L costs v^2.
     overlap = 80 * ops.exp(orbital * ops.log(f["velocity"] + 1e-9) - 0.5 * s_wave * ops.log(level["n"]))
     two_gluons = c_even * _flag(spin != 1)
-    two, three = two_gluons * overlap * ops.square(f["alpha_s"]), (1 - two_gluons) * overlap * _cube(f["alpha_s"])
+    two, three = (
+        two_gluons * overlap * ops.square(f["alpha_s"]),
+        (1 - two_gluons) * overlap * _cube(f["alpha_s"]),
+    )
     room = _cube(ops.maximum(above_vector - 2 * _PION, 0.0) / 300)
     natural = _flag(inputs["P"] * ops.cos(spin * 3.14159265) > 0)
     pion = ops.maximum(natural * above_pseudoscalar + (1 - natural) * above_vector, _PION)
@@ -77,20 +91,28 @@ def _rates(f: Tensors, level: Tensors, inputs: Tensors, c_even: Tensor) -> Tenso
         "three_gluon": 0.1 * three * s_wave,
         "gluon_and_pair": three * (1 - s_wave) * ops.exp(-ops.maximum(orbital - 1, 0.0)),
         "dipion": 0.1 * f["dipion"] * room / (1 + room) * (1 - ground) * (1 - 0.99 * p_wave),
-        "isospin_violation": _ISOSPIN_MIXING**2 * f["pion"] * pion * ops.where(inputs["P"] > 0, 1.0, pion * pion / (pion * pion + 400**2)),
+        "isospin_violation": _ISOSPIN_MIXING**2
+        * f["pion"]
+        * pion
+        * ops.where(inputs["P"] > 0, 1.0, pion * pion / (pion * pion + 400**2)),
         "magnetic": f["m1"] * _cube(flip),
         "electric": (f["e1"] + 1e-11) * _cube(ops.minimum(above_vector, cap)) * (1 - ground),
         "two_photon": f["two_photon"] * _cube(mass) * (pseudoscalar + 0.1 * (1 - ground)),
         "spectator": f["spectator"],
-        "leptonic": f["leptonic"] * _MUON**2 * mass * ops.square(ops.maximum(1 - ops.square(_MUON / mass), 0.0)),
+        "leptonic": f["leptonic"]
+        * _MUON**2
+        * mass
+        * ops.square(ops.maximum(1 - ops.square(_MUON / mass), 0.0)),
     }
 
 
-def decay_rows(lookup: Lookup, place: Tensors, inputs: Tensors, weights: Tensor, chosen: Tensor) -> Tensors:
-    """The inputs of the width layer. `weights` are the levels' probabilities, and `chosen` marks the likeliest."""
-    f = dict(zip(FLAVOUR_FACTS, ops.unstack(lookup.rows("flavour_facts", place["charge"]), axis=1), strict=True))
+def decay_rows(lookup: Lookup, place: Tensors, inputs: Tensors, weights: Tensor, slot: Tensor) -> Tensors:
+    """The inputs of the width layer. `weights` are the levels' probabilities, and `slot` is the likeliest."""
+    f = dict(
+        zip(FLAVOUR_FACTS, ops.unstack(lookup.rows("flavour_facts", place["charge"]), axis=1), strict=True)
+    )
     numbers = lookup.rows("level_numbers", place["tower"])
-    n, orbital, _, exotic = ops.unstack(ops.sum(numbers * chosen[:, None], axis=2), axis=1)
+    n, orbital, _, exotic = ops.unstack(ops.sum(numbers * one_hot(slot, N_SLOTS)[:, None], axis=2), axis=1)
     level = {"n": ops.maximum(n, 1.0), "orbital": orbital, "exotic": exotic}
     spin = inputs["J"]
     natural = _flag(inputs["P"] * ops.cos(spin * 3.14159265) > 0)
@@ -106,9 +128,10 @@ def decay_rows(lookup: Lookup, place: Tensors, inputs: Tensors, weights: Tensor,
         "isoscalar_radial": f["isoscalar"] * radial,
     }
     rates = _rates(f, level, inputs, _flag(place["c"] > 0))
-    return _channels(lookup, place, inputs["mass"]) | {
+    return _channels(lookup, place, inputs["mass"], slot) | {
         "rates": ops.stack([rates[name] for name in RATES], axis=1),
         "traits": ops.stack([traits[name] for name in TRAITS], axis=1),
         "primed": ops.sum(numbers[:, 2] * weights, axis=1),
         "inverse_mass": f["inverse_mass"],
+        "n_heavy": f["heavy_light"] + 2 * f["heavy"],
     }

@@ -14,10 +14,18 @@ from keras_meson.states.grid import grid
 from keras_meson.states.levels import N_RADIAL, N_SLOTS, Level, tower_levels
 from keras_meson.states.state import State
 
-_SHARES = dict(zip("nscb", np.eye(4), strict=True)) | {OCTET: [1 / 3, 2 / 3, 0, 0], SINGLET: [2 / 3, 1 / 3, 0, 0]}
+_SHARES = dict(zip("nscb", np.eye(4), strict=True)) | {
+    OCTET: [1 / 3, 2 / 3, 0, 0],
+    SINGLET: [2 / 3, 1 / 3, 0, 0],
+}
 SPIN_FACTORS = ("spin_spin", "orbit1", "orbit2", "tensor")
 # The strange quarks of each Goldstone boson, and whether it is the singlet.
-_GOLDSTONES = {"n n~ 1(0-+)": (0, 0), "s n~ 1/2(0-)": (1, 0), "n n~ 0(0-+)": (4 / 3, 0), "s s~ 0(0-+)": (2 / 3, 1)}
+_GOLDSTONES = {
+    "n n~ 1(0-+)": (0, 0),
+    "s n~ 1/2(0-)": (1, 0),
+    "n n~ 0(0-+)": (4 / 3, 0),
+    "s s~ 0(0-+)": (2 / 3, 1),
+}
 _GROUPS = ("light", "heavy_light", "heavy")
 _START_MASS = dict(zip("nscb", (prior.start for prior in QUARK_MASSES.values()), strict=True))
 
@@ -68,7 +76,7 @@ def _pair_row(tower: State, level: Level) -> dict[str, Any]:
     }
     if level.name == "1S" and tower.tower in _GOLDSTONES:
         row |= dict(zip(("goldstone_strange", "singlet"), _GOLDSTONES[tower.tower], strict=True))
-        row |= {"goldstone": 1, "is_pair": 0}
+        row |= {"goldstone": 1, "is_pair": 0, "scatter_ground": 0}
     return row
 
 
@@ -86,9 +94,17 @@ def _four_quark_rows(tower: State, channels: list[Channel]) -> Iterator[dict[str
     quarks, antiquarks = tower.flavour.quarks, tower.flavour.antiquarks
     net = sum(abs(quarks.count(q) - antiquarks.count(q)) for q in "scb")
     like_pair = bool(set(quarks) & set(antiquarks)) and (tower.isospin or 0) <= 1 - net / 2
-    allowed = [(c, wave) for c in channels if c.is_ground and (wave := c.wave(tower.spin or 0, tower.parity or 0)) is not None]
+    allowed = [
+        (c, wave)
+        for c in channels
+        if c.is_ground and (wave := c.wave(tower.spin or 0, tower.parity or 0)) is not None
+    ]
     # Chiral symmetry lets Goldstone bosons bind only in channels with the flavour of a q q~ pair.
-    binding = [(c, wave) for c, wave in allowed if c.molecular and (like_pair or not c.b.is_goldstone and not c.a.is_goldstone)]
+    binding = [
+        (c, wave)
+        for c, wave in allowed
+        if c.molecular and (like_pair or (not c.b.is_goldstone and not c.a.is_goldstone))
+    ]
     orbital, radial = (SHIFTS[f"four_quark_{name}"].start for name in ("orbital", "radial"))
     ladder = sorted(
         (threshold + orbital * wave + radial * n, threshold, wave, n)
@@ -122,7 +138,13 @@ def level_table() -> pd.DataFrame:
             if tower.flavour.is_tetraquark
             else (level and _pair_row(tower, level) for level in tower_levels(tower))
         )
-        facts = {"tower": number, "spin": tower.spin, "parity": tower.parity, "c": tower.c, "isospin": tower.isospin}
+        facts = {
+            "tower": number,
+            "spin": tower.spin,
+            "parity": tower.parity,
+            "c": tower.c,
+            "isospin": tower.isospin,
+        }
         facts["open_flavour"] = min(channel.a.mass + channel.b.mass for channel in channels) / 1000
         rows |= {number * N_SLOTS + slot: row | facts for slot, row in enumerate(own) if row}
     table = pd.DataFrame(list(rows.values()), index=list(rows))

@@ -2,16 +2,19 @@
 
 from typing import Any
 
+import numpy as np
 from keras import ops
 
 from keras_meson.models.flat import Endpoint, Tensor, Tensors
+from keras_meson.models.physics.decay_tables import daughter_names
 from keras_meson.models.physics.kinematics import decay_rows, lowest_threshold
 from keras_meson.models.physics.lookup import Lookup, nan_unless, one_hot, whole
-from keras_meson.models.physics.quark_model import QuarkModel
-from keras_meson.models.physics.width_model import WidthModel
+from keras_meson.models.physics.quark_model import TERMS, QuarkModel
+from keras_meson.models.physics.width_model import MECHANISMS, WidthModel
 from keras_meson.models.predictor import Predictor
 from keras_meson.states.levels import N_SLOTS
 
+_SLOTS = np.arange(N_SLOTS, dtype=np.float32)
 _STEP_BEYOND_TABLE = 200.0  # MeV for each rank past the last one tabulated
 _RANK_BONUS = 3.0  # The log odds in favour of the level that a state's rank points to
 
@@ -29,13 +32,18 @@ class PhysicsPredictor(Predictor):
         return ops.sum(self.lookup.rows(name, place["tower"]) * column, axis=1)
 
     def _masses(self, place: Tensors, mass: Tensor, spread: Tensor) -> Tensors:
-        outputs = self.intervals["mass"](ops.log(mass), spread) | {"threshold": lowest_threshold(self.lookup, place)}
+        outputs = self.intervals["mass"](ops.log(mass), spread) | {
+            "threshold": lowest_threshold(self.lookup, place)
+        }
         return {name: values + place["valid"] for name, values in outputs.items()}
 
     def mass(self, inputs: Tensors) -> Tensors:
         place = self.lookup(inputs)
         place["valid"] += nan_unless(inputs["h"] >= 0)
-        rank, beyond = one_hot(whole(inputs["h"], N_SLOTS - 1), N_SLOTS), ops.maximum(inputs["h"] - (N_SLOTS - 1), 0.0)
+        rank, beyond = (
+            one_hot(whole(inputs["h"], N_SLOTS - 1), N_SLOTS),
+            ops.maximum(inputs["h"] - (N_SLOTS - 1), 0.0),
+        )
         mass = self._pick("rank_mass", place, rank) + _STEP_BEYOND_TABLE * beyond
         level = ops.where(beyond > 0, -1.0, self._pick("rank_slot", place, rank))
         return self._masses(place, mass, self._pick("rank_spread", place, rank)) | {"level": level}
@@ -48,7 +56,10 @@ class PhysicsPredictor(Predictor):
 
     def level_mass(self, inputs: Tensors) -> Tensors:
         place, slot, mass = self._named(inputs)
-        occupancy, extra = self._pick("level_occupancy", place, slot), self.lookup.rows("extra", place["tower"])
+        occupancy, extra = (
+            self._pick("level_occupancy", place, slot),
+            self.lookup.rows("extra", place["tower"]),
+        )
         return self._masses(place, mass, self._pick("level_spread", place, slot)) | {
             "level": inputs["level"] + place["valid"],
             "h": self._pick("level_rank", place, slot),
@@ -65,15 +76,26 @@ class PhysicsPredictor(Predictor):
             slot = whole(inputs["level"], N_SLOTS - 1)
         else:
             place, rank = self.lookup(inputs), one_hot(whole(inputs["h"], N_SLOTS - 1), N_SLOTS)
-            centre, spread, odds = (self.lookup.rows(f"level_{name}", place["tower"]) for name in ("mass", "spread", "log_odds"))
+            centre, spread, odds = (
+                self.lookup.rows(f"level_{name}", place["tower"]) for name in ("mass", "spread", "log_odds")
+            )
             scale = centre * spread + 1
             expected = one_hot(self._pick("rank_slot", place, rank), N_SLOTS)
-            score = odds - ops.log(scale) - 2.5 * ops.log1p(ops.square((inputs["mass"][:, None] - centre) / scale) / 4)
+            score = (
+                odds
+                - ops.log(scale)
+                - 2.5 * ops.log1p(ops.square((inputs["mass"][:, None] - centre) / scale) / 4)
+            )
             score += expected * (_RANK_BONUS * self._pick("rank_confidence", place, rank))[:, None]
             score -= 1e3 * ops.cast(centre <= 0, "float32")
-            weights, slot = ops.softmax(score, axis=1), ops.argmax(score, axis=1)
-        rows = decay_rows(self.lookup, place, inputs, weights, one_hot(slot, N_SLOTS))
-        return rows | {"valid": place["valid"] + nan_unless(inputs["mass"] > 0), "level": ops.cast(slot, "float32")}
+            # In place of keras.ops.argmax, which LiteRT cannot convert.
+            best = ops.cast(score >= ops.max(score, axis=1, keepdims=True), "float32")
+            weights, slot = ops.softmax(score, axis=1), whole(ops.max(best * _SLOTS, axis=1), N_SLOTS - 1)
+        rows = decay_rows(self.lookup, place, inputs, weights, slot)
+        return rows | {
+            "valid": place["valid"] + nan_unless(inputs["mass"] > 0),
+            "level": ops.cast(slot, "float32"),
+        }
 
     def width(self, inputs: Tensors) -> Tensors:
         rows = self.decay_inputs(inputs)
@@ -90,10 +112,18 @@ class PhysicsPredictor(Predictor):
             "mass_terms": ops.concatenate([(mass - ops.sum(rest, axis=1))[:, None], rest], axis=1),
             "width_terms": out["mechanisms"],
             "channel_width": out["channels"],
-            "channel_wave": rows["wave"],
-            "channel_hindered": rows["hindered"] * rows["primed"][:, None],
+            "channel_lowest_wave": rows["lowest_wave"],
+            "channel_wave": rows["wave"]
+            + 2 * ops.cast(rows["lower_share"] < 1e-6, "float32") * ops.sign(rows["upper_share"]),
             "channel_threshold": rows["channel_threshold"],
             "channel_daughters": labels[:, 1:],
+        }
+
+    def labels(self) -> dict[str, Any]:
+        return {
+            "mass_terms": [*TERMS, "residual"],
+            "width_terms": list(MECHANISMS),
+            "daughters": daughter_names(),
         }
 
     def endpoints(self) -> dict[str, Endpoint]:

@@ -24,11 +24,13 @@ _POTENTIAL = {
 }
 _SPIN = {
     "hyperfine": positive(1.0, 0.5, "strength of the spin-spin contact term"),
-    "hyperfine_power": Prior(0.0, 0.3, "its running with the sum of the quark masses"),
+    "hyperfine_power": Prior(0.0, 0.3, "its running with the sum of their energies"),
     "hyperfine_square": Prior(0.0, 1.0, "its second order, which lowers every level, 1/GeV"),
-    "smearing": positive(1.0, 0.5, "inverse range of the contact term at a reduced mass of 0.5"),
-    "smearing_power": Prior(0.5, 0.3, "its growth with the reduced mass"),
-    "recoil": Prior(0.5, 0.3, "power of E/m that weakens the spin terms"),
+    "smearing": positive(1.5, 0.5, "inverse range of the contact term at a reduced energy of 0.5"),
+    "smearing_power": Prior(0.5, 0.3, "its growth with the quarks' reduced energy"),
+    "recoil": Prior(1.0, 0.3, "power of E/m that weakens the spin terms"),
+    "darwin": Prior(0.0, 1.0, "strength of the Darwin term, which raises S waves"),
+    "retardation": Prior(0.0, 1.0, "strength of the gluon exchange's velocity dependence"),
     "gluon_spin_orbit": positive(1.0, 0.5, "strength of the one-gluon spin-orbit term"),
     "thomas": positive(1.0, 0.7, "strength of the string's Thomas precession"),
     "tensor": positive(1.0, 0.5, "strength of the tensor term"),
@@ -79,7 +81,9 @@ def potential(c: Tensors, r: Tensor) -> Tensor:
 
 
 def quark_masses(c: Tensors, rows: Tensors) -> tuple[Tensor, Tensor]:
-    return linear(c, QUARK_MASSES, rows["heavier"])[:, None], linear(c, QUARK_MASSES, rows["lighter"])[:, None]
+    return linear(c, QUARK_MASSES, rows["heavier"])[:, None], linear(c, QUARK_MASSES, rows["lighter"])[
+        :, None
+    ]
 
 
 def _mean(density: Tensor, values: Tensor) -> Tensor:
@@ -94,15 +98,18 @@ def _pair_terms(c: Tensors, rows: Tensors) -> list[Tensor]:
     binding = e1 + e2 - m1 - m2 + _mean(in_space, potential(c, r)) + c["self_energy"] * (1 / m1 + 1 / m2)
 
     u1, u2 = (ops.exp(-c["recoil"] * ops.log(e / m)) / m for e, m in ((e1, m1), (e2, m2)))
-    reach = c["smearing"] * ops.exp(c["smearing_power"] * ops.log(2 * m1 * m2 / (m1 + m2)))
+    reach = c["smearing"] * ops.exp(c["smearing_power"] * ops.log(2 * e1 * e2 / (e1 + e2)))
     contact = _mean(in_space, ops.exp(-ops.square(reach * r))) * reach * reach * reach / math.pi**1.5
     soft = r * r + 0.25 / (reach * reach)
     gluon = 4 / 3 * _mean(in_space, coupling(c, r) / (soft * ops.sqrt(soft)))
     string = c["tension"] * _mean(in_space, ops.exp(-c["screening"] * r) / r)
     spin_spin, orbit1, orbit2, tensor = ops.split(rows["spin_factors"], 4, axis=1)
     own = (orbit1 * u1 * u1 + orbit2 * u2 * u2) / 2
-    strength = c["hyperfine"] * c["alpha"] * ops.exp(c["hyperfine_power"] * ops.log((m1 + m2) / 2))
+    strength = c["hyperfine"] * c["alpha"] * ops.exp(c["hyperfine_power"] * ops.log((e1 + e2) / 2))
     hyperfine = 32 * math.pi / 9 * strength * contact * u1 * u2 * spin_spin
+    binding += c["darwin"] * 2 * math.pi / 3 * c["alpha"] * contact * (u1 * u1 + u2 * u2)
+    velocities = _mean(rows["p_density"], rows["p_square"]) / (e1 * e2)
+    binding -= c["retardation"] * 4 / 3 * _mean(in_space, coupling(c, r) / r) * velocities / 2
     return [
         m1 + m2,
         binding,
@@ -130,4 +137,8 @@ class QuarkModel(PhysicalLayer):
         constituents, *rest = (term * rows["is_pair"][:, None] for term in _pair_terms(c, rows))
         other = linear(c, SHIFTS, rows["shifts"])[:, None] + _goldstone_mass(c, rows)
         terms = ops.concatenate([constituents + rows["threshold"][:, None], *rest, other], axis=1)
-        return {"loc": ops.sum(terms, axis=1), "log_scale": linear(c, SPREADS, rows["spreads"]), "terms": terms}
+        return {
+            "loc": ops.sum(terms, axis=1),
+            "log_scale": linear(c, SPREADS, rows["spreads"]),
+            "terms": terms,
+        }

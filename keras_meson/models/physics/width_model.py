@@ -11,7 +11,7 @@ from keras_meson.models.physics.constants import PhysicalLayer, Prior, linear, p
 from keras_meson.models.physics.decay_tables import CHANNEL_KINDS
 from keras_meson.models.physics.kinematics import RATES, TRAITS
 
-_COUPLINGS = {f"coupling_{kind}": positive(1.0, 0.7, f"factor for {kind} channels") for kind in CHANNEL_KINDS}
+_COUPLINGS = {f"coupling_{kind}": positive(1.0, 1.0, f"factor for {kind} channels") for kind in CHANNEL_KINDS}
 _STRONG = {
     "coupling": positive(0.3, 1.0, "width per unit of momentum in a fully open channel"),
     "barrier": positive(400.0, 0.4, "momentum scale of the centrifugal barrier, MeV"),
@@ -19,7 +19,10 @@ _STRONG = {
     "wave_factor": Prior(0.0, 0.3, "log of the factor for each unit of orbital momentum"),
     "symmetry_breaking": positive(0.01, 1.0, "share of the wave that heavy-quark symmetry bars, for charm"),
     "saturation": positive(300.0, 0.7, "the sum of channels beyond which the width levels off, MeV"),
-    "saturation_power": Prior(0.7, 0.2, "how completely it levels off"),
+    "s_wave": Prior(0.0, 0.7, "log of the factor for an S wave"),
+    "upper_wave": positive(1.0, 0.7, "factor for the wave L + 1 against L - 1"),
+    "barrier_heavy": Prior(0.0, 0.3, "log of the barrier scale's factor for each heavy quark"),
+    "saturation_power": Prior(0.8, 0.1, "how completely it levels off"),
 }
 _RATE_FACTORS = {name: positive(1.0, 0.5, "factor on the textbook rate") for name in RATES}
 _TRAIT_FACTORS = {f"strong_{name}": Prior(0.0, 0.3, "log factor on the sum of channels") for name in TRAITS}
@@ -53,14 +56,28 @@ _RESIDUAL = {f"residual_{unit}": Prior(0.0, 0.06) for unit in range(_N_HIDDEN)}
 def _partial_widths(c: Tensors, rows: Tensors) -> Tensor:
     p = rows["momentum"]
     square = p * p
-    barrier = square / (square + ops.square(c["barrier"]))
-    barred = ops.square(barrier) + c["symmetry_breaking"] * ops.square(rows["inverse_mass"])[:, None]
-    exponent = rows["wave"] * (ops.log(barrier) + c["wave_factor"])
-    exponent += rows["hindered"] * rows["primed"][:, None] * ops.log(barred)
-    coupling = c["coupling_pp"]
-    for number, name in enumerate(_COUPLINGS):
-        coupling = ops.where(rows["kind"] == number, c[name], coupling)
-    return rows["strength"] * coupling * p * ops.exp(exponent) / (1 + square / ops.square(c["form_factor"]))
+    n_heavy = rows["n_heavy"][:, None]
+    barrier = square / (square + ops.square(c["barrier"] * ops.exp(c["barrier_heavy"] * n_heavy)))
+    leak = c["symmetry_breaking"] * ops.square(rows["inverse_mass"])[:, None]
+    shares = rows["lower_share"] + leak + rows["upper_share"] * c["upper_wave"] * barrier * barrier
+    exponent = rows["wave"] * (ops.log(barrier) + c["wave_factor"]) + c["s_wave"] * ops.cast(
+        rows["wave"] == 0, "float32"
+    ) * ops.sign(rows["lower_share"])
+    couplings, kind = (
+        ops.concatenate([c[name] for name in _COUPLINGS], axis=1),
+        ops.cast(rows["kind"], "int32"),
+    )
+    coupling = (
+        ops.take(couplings[0], kind) if couplings.shape[0] == 1 else ops.take_along_axis(couplings, kind, 1)
+    )
+    return (
+        rows["strength"]
+        * shares
+        * coupling
+        * p
+        * ops.exp(exponent)
+        / (1 + square / ops.square(c["form_factor"]))
+    )
 
 
 class WidthModel(PhysicalLayer):
@@ -75,15 +92,18 @@ class WidthModel(PhysicalLayer):
         bare = ops.sum(partial, axis=1)
         total = c["coupling"][:, 0] * bare
         level = ops.log1p(total / 30)
-        hidden = ops.tanh(ops.matmul(ops.concatenate([traits, ops.stack([level - 2, rows["primed"], ops.ones_like(level)], axis=1)], axis=1), _HIDDEN))
+        inputs = ops.concatenate([traits, level[:, None] - 2, rows["primed"][:, None]], axis=1)
+        hidden = ops.tanh(ops.matmul(inputs, _HIDDEN[:-1]) + _HIDDEN[-1])
         # The quark pair that breaks the string is made at a limited rate, however many channels share it.
         saturation = c["saturation_power"][:, 0] * ops.log1p(total / c["saturation"][:, 0])
-        factor = c["coupling"][:, 0] * ops.exp(linear(c, _TRAIT_FACTORS, traits) + linear(c, _RESIDUAL, hidden) - saturation)
+        # One sum for both, since LiteRT's converter crashes on adding two of them.
+        learned = linear(c, _TRAIT_FACTORS | _RESIDUAL, ops.concatenate([traits, hidden], axis=1))
+        factor = c["coupling"][:, 0] * ops.exp(learned - saturation)
         strong = factor * bare
         rates = ops.concatenate([c[name] for name in RATES], axis=1) * rows["rates"]
         mechanisms = ops.concatenate([strong[:, None], ops.matmul(rates, _MEMBERSHIP)], axis=1)
         width = ops.sum(mechanisms, axis=1) + 1e-18
-        share, primed = strong / width, rows["primed"] * ops.max(rows["hindered"], axis=1)
+        share, primed = strong / width, rows["primed"] * traits[:, TRAITS.index("heavy_light")]
         spreads = [ops.ones_like(share), 1 - share, share / (1 + total / 10), 4 * primed * (1 - primed)]
         spreads += [traits[:, TRAITS.index(name)] for name in ("four_quark", "isoscalar", "heavy")]
         return {
