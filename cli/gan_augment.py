@@ -11,7 +11,7 @@ from keras_meson.cli import options
 @options.seed
 @click.option("--save-model", type=options.FOLDER, help="Keep the trained generator in this folder.")
 @click.option("--model", metavar="DIR", help="Use a saved generator, and train none.")
-@click.option("--epochs", type=click.IntRange(1, 10_000), help="Length of the generator's training.")
+@click.option("--epochs", type=int, help="Length of the generator's training.")
 @options.force
 @options.plot
 @options.report

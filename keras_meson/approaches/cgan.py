@@ -35,7 +35,7 @@ class Recipe(BaseRecipe):
     batch_size: int = 32
     learning_rate: float = 2e-3
     d_hidden: int = 32
-    blur: float = 0.3
+    blur: float = 0.1
     calibration_members: int = 2
 
     @property
@@ -51,7 +51,9 @@ class Recipe(BaseRecipe):
 
 
 def _member_value(shape: Shape, weights: Tensor, features: Tensor, scaling: Tensor) -> Tensor:
-    condition = ops.reshape(features[:, None] + np.zeros((len(_NOISE), 1), np.float32), (-1, shape.n_conditions))
+    condition = ops.reshape(
+        features[:, None] + np.zeros((len(_NOISE), 1), np.float32), (-1, shape.n_conditions)
+    )
     noise = ops.reshape(ops.zeros_like(features[:, :1, None]) + _NOISE, (-1, N_NOISE))
     drawn = ops.reshape(call_with(template(shape).generator, weights, [noise, condition]), (-1, len(_NOISE)))
     return ops.exp(ops.clip(scaling[0] + scaling[1] * ops.mean(drawn, axis=1), -_LARGEST_LOG, _LARGEST_LOG))
@@ -70,7 +72,9 @@ def build(recipe: Recipe) -> FeaturePredictor:
     return FeaturePredictor(heads, recipe.n_features, name="cgan")
 
 
-def bootstrap_samples(recipe: Recipe, table: pd.DataFrame, target: str, head: Ensemble, seed: int) -> list[Arrays]:
+def bootstrap_samples(
+    recipe: Recipe, table: pd.DataFrame, target: str, head: Ensemble, seed: int
+) -> list[Arrays]:
     """Set the head's scaling, and draw each member's rows with replacement. Values are standardised logarithms."""
     features, values = features_and_values(recipe, table, target)
     inputs, output = standardisation(features), standardisation(np.log(values)[:, None])[:, 0]

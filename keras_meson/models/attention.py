@@ -1,6 +1,7 @@
 """The encoder block of the FT-Transformer: self-attention and GEGLU, each followed by a normalisation."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -28,6 +29,31 @@ def gelu(x: Tensor) -> Tensor:
     return 0.5 * x * (1 + ops.tanh(math.sqrt(2 / math.pi) * x * (1 + 0.044715 * x * x)))
 
 
+def _swapped(x: Tensor) -> Tensor:
+    return ops.swapaxes(x, -1, -2)
+
+
+@ops.custom_gradient
+def product(left: Tensor, right: Tensor) -> tuple[Tensor, Callable[..., tuple[Tensor, Tensor]]]:
+    """A matrix product with a faster gradient: on a CPU, XLA is slow if the left factor is transposed."""
+
+    def gradient(*args: Tensor, upstream: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        upstream = args[0] if upstream is None else upstream
+        # A spare row of zeros makes XLA write the transpose out.
+        padded = ops.pad(_swapped(left), [(0, 0)] * (len(left.shape) - 2) + [(0, 1), (0, 0)])
+        return ops.matmul(upstream, _swapped(right)), ops.matmul(padded, upstream)[..., :-1, :]
+
+    return ops.matmul(left, right), gradient
+
+
+class Linear(keras.layers.Dense):
+    """A Dense layer for a matrix of inputs, through `product`."""
+
+    def call(self, inputs: Tensor) -> Tensor:
+        outputs = product(inputs, ops.convert_to_tensor(self.kernel))
+        return outputs + self.bias if self.use_bias else outputs
+
+
 class EncoderBlock(keras.Layer):
     """Maps tokens [n, t, d] to the same shape, or with `cls_only` to the first token alone [n, 1, d]."""
 
@@ -51,7 +77,7 @@ class EncoderBlock(keras.Layer):
         sizes |= {"gate": (d, hidden), "expand": (d, hidden), "contract": (hidden, d)}
         for index, (name, (d_in, d_out)) in enumerate(sizes.items()):
             # A bias on the keys would cancel in the softmax.
-            layer = keras.layers.Dense(
+            layer = Linear(
                 d_out, use_bias=name != "key", kernel_initializer=uniform(d_in, self.seed + index), name=name
             )
             layer.build((None, d_in))
@@ -70,8 +96,8 @@ class EncoderBlock(keras.Layer):
 
         query = heads(self.query(queries), n_queries) / math.sqrt(d // self.n_heads)
         key, value = heads(self.key(tokens), n_tokens), heads(self.value(tokens), n_tokens)
-        weights = ops.softmax(ops.matmul(query, ops.transpose(key, (0, 1, 3, 2))))
-        mixed = ops.matmul(keyed_dropout(weights, keys, self.dropout, self.seed), value)
+        weights = ops.softmax(product(query, _swapped(key)))
+        mixed = product(keyed_dropout(weights, keys, self.dropout, self.seed), value)
         return self.merge(ops.reshape(ops.transpose(mixed, (0, 2, 1, 3)), (-1, d)))
 
     def call(self, tokens: Tensor, keys: Tensor | None = None) -> Tensor:

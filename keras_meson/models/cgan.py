@@ -12,30 +12,26 @@ N_NOISE = 4
 Network = Callable[[list[Tensor]], Tensor]
 
 
-def _network(
-    name: str, own: keras.KerasTensor, n_conditions: int, d_hidden: int, activation: str | None, seed: int
-) -> keras.Model:
+def _network(name: str, own: keras.KerasTensor, n_conditions: int, d_hidden: int, seed: int) -> keras.Model:
     condition = keras.Input((n_conditions,), name="condition")
     x = keras.layers.Concatenate(name="joined")([own, condition])
-    layers = {"hidden_0": (d_hidden, "leaky_relu"), "hidden_1": (d_hidden, "leaky_relu"), "out": (1, activation)}
+    layers = {"hidden_0": (d_hidden, "leaky_relu"), "hidden_1": (d_hidden, "leaky_relu"), "out": (1, None)}
     for depth, (label, (units, function)) in enumerate(layers.items()):
         start = keras.initializers.GlorotUniform(seed + depth)
         x = keras.layers.Dense(units, function, kernel_initializer=start, name=label)(x)
     return keras.Model([own, condition], x, name=name)
 
 
-def build_generator(
-    n_conditions: int, *, d_hidden: int = 32, bounded: bool = False, seed: int = 0
-) -> keras.Model:
-    """Maps [noise [n, 4], condition [n, k]] to a value [n, 1], which lies within ±1 if `bounded`."""
+def build_generator(n_conditions: int, *, d_hidden: int = 32, seed: int = 0) -> keras.Model:
+    """Maps [noise [n, 4], condition [n, k]] to a value [n, 1]."""
     noise = keras.Input((N_NOISE,), name="noise")
-    return _network("generator", noise, n_conditions, d_hidden, "tanh" if bounded else None, 8 * seed)
+    return _network("generator", noise, n_conditions, d_hidden, 8 * seed)
 
 
 def build_discriminator(n_conditions: int, *, d_hidden: int = 32, seed: int = 0) -> keras.Model:
     """Maps [value [n, 1], condition [n, k]] to the log-odds [n, 1] that the value is real."""
     value = keras.Input((1,), name="value")
-    return _network("discriminator", value, n_conditions, d_hidden, None, 8 * seed + 4)
+    return _network("discriminator", value, n_conditions, d_hidden, 8 * seed + 4)
 
 
 def adversarial_losses(
@@ -99,6 +95,8 @@ class ConditionalGAN(keras.Model):
         return cls(**keras.saving.deserialize_keras_object(config))
 
 
-def build_cgan(n_conditions: int, *, d_hidden: int = 32, bounded: bool = False, seed: int = 0) -> ConditionalGAN:
-    generator = build_generator(n_conditions, d_hidden=d_hidden, bounded=bounded, seed=seed)
-    return ConditionalGAN(generator, build_discriminator(n_conditions, d_hidden=d_hidden, seed=seed), seed=seed)
+def build_cgan(n_conditions: int, *, d_hidden: int = 32, seed: int = 0) -> ConditionalGAN:
+    generator = build_generator(n_conditions, d_hidden=d_hidden, seed=seed)
+    return ConditionalGAN(
+        generator, build_discriminator(n_conditions, d_hidden=d_hidden, seed=seed), seed=seed
+    )

@@ -19,10 +19,9 @@ BETA_1 = 0.5
 class Shape:
     n_conditions: int
     d_hidden: int
-    bounded: bool = False
 
     def build(self, seed: int) -> ConditionalGAN:
-        return build_cgan(self.n_conditions, d_hidden=self.d_hidden, bounded=self.bounded, seed=seed)
+        return build_cgan(self.n_conditions, d_hidden=self.d_hidden, seed=seed)
 
 
 @cache
@@ -49,7 +48,10 @@ def stacked_step(shape: Shape, state: Tensors, batch: Tensors, data: Tensors) ->
     real = (value + batch["offset"])[:, None]
 
     def losses(generator: Tensor, discriminator: Tensor) -> tuple[Tensor, Tensor]:
-        networks = partial(call_with, gan.generator, generator), partial(call_with, gan.discriminator, discriminator)
+        networks = (
+            partial(call_with, gan.generator, generator),
+            partial(call_with, gan.discriminator, discriminator),
+        )
         return adversarial_losses(*networks, condition, real, batch["noise"])
 
     # XLA computes the forward pass that the two gradients share only once.

@@ -1,0 +1,97 @@
+"""The settings of the transformer: the paper's, and a compact one for a laptop."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from keras_meson.approaches.base import BaseRecipe
+from keras_meson.training.transformer_schedule import Schedule
+
+_SAMPLES_PER_STATE = 500
+Architecture = tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The defaults are the paper's.
+
+    Attributes:
+        max_steps_per_epoch: Cuts short an epoch, which otherwise holds 500 mass samples of each state.
+        mass_gain: The standard deviation that the mass and N are scaled to.
+        chunk: The most steps in one compiled call.
+        stack: The most networks trained side by side.
+    """
+
+    d_token: int = 512
+    n_blocks: int = 6
+    n_heads: int = 16
+    d_hidden: int = 2048
+    dropout: float = 0.01
+    batch_size: int = 64
+    learning_rate: float = 1e-4
+    beta_2: float = 0.999
+    weight_decay: float = 1e-4
+    patience: int = 10
+    annealing: float = 0.0
+    max_steps_per_epoch: int = 10**6
+    mass_gain: float = 1.0
+    chunk: int = 50
+    stack: int = 1
+
+    @property
+    def architecture(self) -> Architecture:
+        names = ("d_token", "n_blocks", "n_heads", "d_hidden", "dropout")
+        return tuple((name, getattr(self, name)) for name in names)
+
+    def schedule(self, epochs: int, n_states: int) -> Schedule:
+        steps = min(-(-_SAMPLES_PER_STATE * n_states // self.batch_size), self.max_steps_per_epoch)
+        chunk = min(steps, self.chunk)
+        return Schedule(
+            epochs, steps // chunk * chunk, chunk, self.learning_rate, self.patience, self.annealing
+        )
+
+
+PRESETS = {
+    "paper": Settings(),
+    "compact": Settings(
+        d_token=32,
+        n_blocks=3,
+        n_heads=2,
+        d_hidden=64,
+        dropout=0.0,
+        batch_size=32,
+        learning_rate=2e-3,
+        beta_2=0.99,
+        patience=30,
+        annealing=0.6,
+        max_steps_per_epoch=100,
+        mass_gain=4.0,
+        chunk=100,
+        stack=64,
+    ),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe(BaseRecipe):
+    """The calibration models train for `calibration_share` of the epochs."""
+
+    targets: tuple[str, ...] = ("width",)
+    preset: str = "compact"
+    epochs: int = 500
+    calibration_folds: int = 4
+    calibration_share: float = 0.1
+
+    @property
+    def encoding(self) -> str:
+        return "transformer"
+
+    @property
+    def settings(self) -> Settings:
+        return PRESETS[self.preset]
+
+    def trains_on(self, table: pd.DataFrame) -> np.ndarray:
+        """Undetermined quantum numbers have their own tokens, so every state counts."""
+        return np.ones(len(table), bool)

@@ -1,0 +1,128 @@
+"""The tables and figures of Tong et al., arXiv:2509.17093, from the compact transformer."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from keras_meson.states.checks import per_state
+from keras_meson.states.columns import measurement_columns
+from keras_meson.states.names import catalog_index
+from keras_meson.states.notation import cells
+from keras_meson.states.shipped import read_data
+from keras_meson.states.table import check_table
+from keras_meson.states.towers import catalog_states, catalog_towers
+from keras_meson.studies import paper_protocol as protocol
+from keras_meson.studies.published_levels import unseen_levels
+from keras_meson.studies.symmetry import Symmetry, predicted_widths, symmetry_of
+from keras_meson.training.cluster import is_chief
+from keras_meson.training.start import start_trainer
+from keras_meson.validation.scores import has_value
+
+_OUTLIER = 48.0  # Percent. The paper's errors leave out every row beyond it.
+
+
+def paper_split() -> pd.DataFrame:
+    """The catalog with each row's `role`, and with upper limits taken as widths, as the authors' data do."""
+    split, table = read_data("published/transformer_test_split.csv"), catalog_states()
+    paired = split["training_partner"] != ""
+    tests = [protocol.catalog_rows(split["name"][rows]) for rows in (paired, ~paired)]
+    return table.assign(
+        role=np.select(tests, ["test with a partner", "test without a partner"], "training"),
+        width_kind=table["width_kind"].replace("upper_limit", "measured"),
+    ).dropna(subset="mass")
+
+
+def _entries() -> pd.DataFrame:
+    """The rows of the paper's tables as checked states, with the catalog's masses and widths."""
+    entries = read_data("published/transformer_tables.csv")
+    known = catalog_states().iloc[[catalog_index().find(name)[0] for name in entries["state"]]]
+    known = known.reset_index(drop=True)
+    listed = entries["quarks"] == ""
+    own = {"quarks": known["quarks"], "I": per_state(known, lambda state: str(cells(state)["I"]))}
+    for name, values in (own | {"jpc": per_state(known, lambda state: state.jpc)}).items():
+        entries[name] = entries[name].mask(listed, values)
+    entries = entries.assign(
+        **known[["family", "mass", *measurement_columns("width")]],
+        catalog=entries["state"],
+        published=pd.to_numeric(entries["published"]),
+    )
+    return check_table(entries, "transformer_tables.csv")[0]
+
+
+def _statistics(errors: pd.Series) -> dict[str, float]:
+    return {"RMS": np.sqrt((errors**2).mean()), "mean": errors.mean(), "median": errors.median()}
+
+
+def _error_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """Relative errors by role, under the paper's outlier rule and with nothing dropped."""
+    claims = read_data("published/transformer_claims.csv").set_index(["quantity", "states"])["published"]
+    errors = 100 * (rows[["reproduced", "default"]].div(rows["width"], axis=0) - 1).abs()
+    records = []
+    for title, limit in ((f"Errors up to {_OUTLIER:g}%", _OUTLIER), ("All errors", np.inf)):
+        for role in ("training", "test", "test with a partner", "test without a partner", "all"):
+            part = errors[rows["role"].str.startswith(role) | (role == "all")]
+            kept = part.where(part <= limit)
+            counts = f"{kept['reproduced'].count()} of {len(part)} rows"
+            tested = role.startswith("test")
+            for name, value in _statistics(kept["reproduced"]).items():
+                records.append(
+                    {
+                        "table": title,
+                        "state": role,
+                        "quantity": f"{name} width error [%]",
+                        "published": float(claims.get((name, role), np.nan)) if limit < np.inf else np.nan,
+                        "reproduced": value,
+                        "default": _statistics(kept["default"])[name] if tested else np.nan,
+                        "note": counts + f"; {kept['default'].count()} for the default" * tested,
+                    }
+                )
+    return pd.DataFrame(records)
+
+
+def _symmetry_table(symmetry: Symmetry) -> pd.DataFrame:
+    names = {"percent": "reproduced", "published_percent": "published", "measured_percent": "measured"}
+    table = symmetry.coefficients.rename(columns=names | {"states": "state"})
+    return table.assign(table="Symmetries", quantity=table["coefficient"] + " [%]")
+
+
+def reproduce_transformer(
+    *, seed: int = 0, epochs: int | None = None, plot: Path | None = None
+) -> pd.DataFrame:
+    """The errors on the authors' split, Tables I to III, Fig. 7's hypotheses and the symmetry coefficients."""
+    rows, entries, trainer = paper_split(), _entries(), start_trainer()
+    recorder, is_test = protocol.Recorder(trainer), rows["role"] != "training"
+    model = protocol.train_on("transformer", rows[~is_test], seed, recorder, epochs=epochs)
+    rows["reproduced"] = predicted_widths(model, rows, catalog_towers())
+    entries["reproduced"] = predicted_widths(model, entries, catalog_towers())
+
+    # The default model is denied whole families, partners included.
+    known = catalog_states()
+    training = known[~known["family"].isin([*rows["family"][is_test], *entries["family"]])]
+    asked = pd.concat([rows[is_test].assign(catalog=rows["name"]), entries], ignore_index=True)
+    default = protocol.default_predictions(training, asked, seed, epochs, trainer)["width_pred"].to_numpy()
+    rows.loc[is_test, "default"], entries["default"] = np.split(default, [is_test.sum()])
+
+    learnt = rows[~is_test & has_value(rows, "width")]
+    note = np.where(entries["family"].isin(learnt["family"]), "its family's width was trained on", "")
+    entries = entries.assign(quantity="width", note=note, **protocol.measured_columns(entries, "width"))
+    scored, symmetry = rows[has_value(rows, "width")], symmetry_of(model)
+    result = protocol.joined(_error_table(scored), entries, _symmetry_table(symmetry)).assign(
+        model="transformer"
+    )
+    if plot and is_chief():
+        from keras_meson.report import paper_plots, transformer_plots
+        from keras_meson.report.symmetry_plot import plot_symmetry
+
+        unseen = unseen_levels().assign(reproduced=predicted_widths(model, unseen_levels(), catalog_towers()))
+        loss = "LogCosh, then squared relative error"
+        paper_plots.plot_losses(recorder.curves, plot / "transformer_losses.png", "Step", loss)
+        transformer_plots.plot_fit(scored, plot / "transformer_predictions.png")
+        transformer_plots.plot_spectra(
+            known.assign(reproduced=rows["reproduced"]), unseen, plot / "transformer_spectra.png"
+        )
+        transformer_plots.plot_flavours(
+            entries[entries["table"] == "Fig. 7"], plot / "transformer_flavours.png"
+        )
+        plot_symmetry(symmetry.states, plot / "transformer_symmetry.png")
+    return result
