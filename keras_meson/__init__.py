@@ -10,7 +10,7 @@ _PUBLIC = {
     "InputError": "errors",
     "MesonError": "errors",
     "catalog": "states.catalog",
-    "read_states": "states.reader",
+    "read_states": "states.table",
     "features": "workflows.predict",
     "model_inputs": "workflows.predict",
     "load_model": "store.folder",

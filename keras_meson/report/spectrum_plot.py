@@ -10,12 +10,15 @@ from matplotlib.patches import Patch
 
 from keras_meson.report.figure import figure, particle_label
 from keras_meson.states.channels import channels
+from keras_meson.states.levels import EXTRA
 from keras_meson.states.names import without_charge
 from keras_meson.states.notation import parse_state
 from keras_meson.states.state import SIGNS, State, fraction
 
 _COLOURS = {"known": "#5790fc", "missing": "#f89c20"}
+_BACKING = {"facecolor": "white", "alpha": 0.55, "pad": 0, "linewidth": 0}
 _N_THRESHOLDS = 6
+_HIGHEST_SPIN = 3
 
 
 def _spread_out(heights: np.ndarray, gap: float) -> np.ndarray:
@@ -65,13 +68,14 @@ def _panel(axes: Axes, rows: pd.DataFrame) -> None:
         )
         for row, height in zip(own.itertuples(), _spread_out(own["top"].to_numpy(), gap), strict=True):
             colour = _COLOURS[row.status]
-            axes.fill_between(
-                [x - 0.4, x + 0.4], row.mass_lo68, row.mass_hi68, color=colour, alpha=0.35, lw=0
-            )
-            axes.hlines(row.mass_pred, x - 0.4, x + 0.4, color=colour, lw=1)
+            if row.level != EXTRA:
+                axes.fill_between(
+                    [x - 0.4, x + 0.4], row.mass_lo68, row.mass_hi68, color=colour, alpha=0.35, lw=0
+                )
+                axes.hlines(row.mass_pred, x - 0.4, x + 0.4, color=colour, lw=1)
             label = particle_label(without_charge(row.name)) if row.status == "known" else row.level
             axes.hlines(row.mass, x - 0.3, x + 0.3, color="black", lw=1.8)
-            axes.text(x, height + gap / 8, label, ha="center", va="bottom", fontsize=8)
+            axes.text(x, height + gap / 8, label, ha="center", va="bottom", fontsize=8, bbox=_BACKING)
     axes.set_xticks(range(len(towers)), [f"${s.spin}^{{{SIGNS[s.parity]}{SIGNS[s.c]}}}$" for s in towers])
     axes.tick_params(axis="x", which="both", length=0)
     axes.set_title(f"{particle_label(str(towers[0].flavour))},  $I = {fraction(towers[0].isospin)}$")
@@ -79,11 +83,13 @@ def _panel(axes: Axes, rows: pd.DataFrame) -> None:
 
 
 def plot_spectrum(table: pd.DataFrame, path: Path | str) -> None:
-    """Draw the result of `spectrum`, one panel for each isospin."""
+    """Draw the result of `spectrum`, one panel for each isospin, up to J = 3 or the highest known spin."""
     texts = table[["quarks", "I", "J", "P", "C", "G"]].astype("str").fillna("")
     table = table.assign(state=[parse_state(*row) for row in texts.to_numpy().tolist()])
-    panels = table.groupby("I")
-    with figure(path, max(7, 2 + 0.8 * panels["state"].nunique().max()), 7.5 * len(panels)) as canvas:
+    spins = table["J"].astype(int)
+    highest = max([_HIGHEST_SPIN, spins.min(), *spins[table["status"] == "known"]])
+    panels = table[spins <= highest].groupby("I")
+    with figure(path, max(7, 2 + 0.7 * panels["state"].nunique().max()), 7.5 * len(panels)) as canvas:
         for axes, (_, rows) in zip(canvas.subplots(len(panels), squeeze=False)[:, 0], panels, strict=True):
             _panel(axes, rows)
         keys = [Line2D([], [], color="black", lw=1.8, label="measured")]

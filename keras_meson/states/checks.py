@@ -136,6 +136,7 @@ def read_quantum_numbers(table: pd.DataFrame, rows: Rows) -> None:
         row = dict(zip(given, values, strict=True))
         return parse_state(*(row.get(name, "") for name in names))
 
+    table["quarks"] = as_text(table["quarks"])
     codes, states = rows.each_distinct(table[given].apply(as_text), read)
     merged, distinct = pd.factorize(pd.Series(states, dtype=object))
     table[STATE] = pd.Categorical.from_codes(merged[codes], distinct)

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 
 import pandas as pd
 
@@ -11,9 +11,10 @@ from keras_meson.errors import InputError, quoted
 from keras_meson.states.shipped import catalog_table, read_data
 
 _SYMBOLS = {"π": "pi", "η": "eta", "ρ": "rho", "ω": "omega", "φ": "phi", "ϕ": "phi", "χ": "chi", "ψ": "psi"}
-_SYMBOLS |= {"υ": "upsilon", "ϒ": "upsilon", "′": "'", "−": "-", "–": "-", "\u0304": "bar", "~": "bar"}
+_SYMBOLS |= {"υ": "upsilon", "ϒ": "upsilon", "′": "'", "−": "-", "–": "-", "\u0304": "bar"}
 _SYMBOLS |= dict(zip("⁺⁻⁰₀₁₂₃₄", "+-001234", strict=True))
 _WORDS = {
+    "~": "bar",
     "prime": "'",
     "star": "*",
     r"\ast": "*",
@@ -29,10 +30,11 @@ def without_charge(name: str) -> str:
     return re.sub(r"(\+\+|--|[-+0])$", "", name)
 
 
+@lru_cache(maxsize=4096)
 def spelling_key(name: str) -> str:
     """What all spellings of one name have in common."""
     key = re.sub(r"(?:\\bar|\\overline|anti)[-_\s{]{0,3}([a-z])", r"\1bar", name.strip().lower()[:200])
-    key = key.translate(str.maketrans(_SYMBOLS))
+    key = key if key.isascii() else key.translate(str.maketrans(_SYMBOLS))
     for word, symbol in _WORDS.items():
         key = key.replace(word, symbol)
     key = re.sub(r"\\mathrm|[\s_^{}$()\\/]", "", key)

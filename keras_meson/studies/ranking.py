@@ -9,13 +9,13 @@ from keras_meson.states.columns import STATE
 from keras_meson.states.state import State
 from keras_meson.states.towers import Towers, tower_keys
 from keras_meson.store.folder import Arrays, Model
-from keras_meson.workflows.mixture import student_cdf, student_density
+from keras_meson.workflows.mixture import student_cdf, student_density, student_quantile
 from keras_meson.workflows.questions import NO_SLOT, answer, direct_questions, level_questions
 
 # The prior chance that a peak is a known state seen again, and how far two sightings may differ.
 _SEEN_AGAIN = 0.2
 _REPEATABILITY = {"mass": 0.001, "width": 0.2}
-_REPEAT_DF = 4.0
+_DF = 4.0
 _EXTRA_SPAN = 1500.0  # MeV above their onset, over which extra states are spread
 _RARE = 0.02
 
@@ -58,6 +58,9 @@ def _levels(model: Model, states: list[State], peak: Peak) -> pd.DataFrame:
     questions = level_questions(model, states, peak.mass)
     outputs = {t: answer(model, questions, t) for t in ("mass", "width") if t in model.card["signatures"]}
     masses = outputs["mass"]
+    # The calibrated tails stem from extra states and wrong levels, which are hypotheses of their own here.
+    reach = np.log(masses["hi68"]) - masses["loc"]
+    masses |= {"scale": reach / student_quantile(np.array(0.84), _DF), "df": np.array([_DF])}
     levels = _evidence(peak, outputs).assign(code=questions.code, slot=questions.slot)
     levels["prior"] = np.exp(masses["log_odds"]) * (1 - masses["occupancy"]).clip(0.001)
     # Nothing says which four-quark levels are seen, so low spins and the first few levels are favoured.
@@ -105,7 +108,7 @@ def _sightings(known: pd.DataFrame, states: list[State], peak: Peak) -> pd.DataF
         if target == "width":  # Without a measured width, anything narrow will do.
             unknown = ~rows["width_kind"].isin(["measured", "range"])
             loc, scale = loc.mask(unknown, loc.fillna(0) - 2), scale.mask(unknown, 2.0)
-        outputs[target] = {"loc": loc.to_numpy(), "scale": scale.to_numpy(), "df": np.array([_REPEAT_DF])}
+        outputs[target] = {"loc": loc.to_numpy(), "scale": scale.to_numpy(), "df": np.array([_DF])}
     columns = {
         "code": rows["code"].to_numpy(),
         "h": rows["h"].to_numpy(int),

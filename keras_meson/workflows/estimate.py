@@ -16,6 +16,12 @@ _BLOCK = 100_000
 _SLICES = np.array([0, 0.04, 0.12, 0.25, 0.42, 0.58, 0.75, 0.88, 0.96, 1])
 
 
+def _significant(values: np.ndarray) -> np.ndarray:
+    """Rounded to the seven figures that the graph's float32 holds."""
+    scale = 10.0 ** (6 - np.floor(np.log10(values)))
+    return np.round(values * scale) / scale
+
+
 def _merged(questions: Questions, outputs: Arrays, first_row: int, n_rows: int) -> np.ndarray:
     row = questions.row - first_row
     ends = np.full((n_rows, 5), np.nan)
@@ -62,9 +68,9 @@ def _level_columns(questions: Questions, masses: Arrays, likeliest: np.ndarray, 
     )
     return {
         "level": np.where(low == high, distinct[low], ""),
-        "threshold": np.minimum.reduceat(masses["threshold"], questions.first),
+        "threshold": _significant(np.minimum.reduceat(masses["threshold"], questions.first)),
         UNFILLED: masses.get("occupancy", np.ones(len(row)))[likeliest] < 0.5,
-        "p_below_threshold": np.bincount(row, questions.weight * below).clip(0, 1),
+        "p_below_threshold": np.bincount(row, questions.weight * below).clip(0, 1).round(6),
     }
 
 
@@ -85,7 +91,11 @@ def _block(model: Model, questions: Questions) -> pd.DataFrame:
         for_width = questions.take(questions.mass > 0)
     if "width" in model.card["signatures"] and len(for_width.row):
         ends["width"] = _merged(for_width, answer(model, for_width, "width"), questions.row[0], n_rows)
-    predicted = {f"{t}_{name}": ends[t][:, index] for t in TARGETS for index, name in enumerate(PREDICTED)}
+    predicted = {
+        f"{t}_{name}": _significant(ends[t][:, index])
+        for t in TARGETS
+        for index, name in enumerate(PREDICTED)
+    }
     return pd.DataFrame(predicted | columns).astype({"h": "Int64", "level": "str"})
 
 

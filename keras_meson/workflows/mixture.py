@@ -12,13 +12,15 @@ _REACH, _POINTS = 16.0, 8001
 
 @lru_cache(maxsize=8)
 def _cdf_table(df: float) -> np.ndarray:
-    from scipy.special import stdtr
-
-    return stdtr(df, np.sinh(np.linspace(-_REACH, _REACH, _POINTS)))
+    """Integrated here, because importing SciPy would take a fifth of a whole query's time."""
+    step = 2 * _REACH / (_POINTS - 1)
+    middles = (np.arange(_POINTS // 2) + 0.5) * step
+    half = np.cumsum(student_density(np.sinh(middles), df) * np.cosh(middles) * step).clip(max=0.5)
+    return 0.5 + np.concatenate([-half[::-1], [0], half])
 
 
 def student_cdf(z: np.ndarray, df: float) -> np.ndarray:
-    """Interpolated, which is far faster than SciPy's own and good to 1e-6."""
+    """Interpolated, and good to 1e-5."""
     table = _cdf_table(df)
     place = np.clip((np.arcsinh(z) / _REACH + 1) * (_POINTS - 1) / 2, 0, _POINTS - 1.001)
     below = place.astype(np.intp)

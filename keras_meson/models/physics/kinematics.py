@@ -112,7 +112,9 @@ def decay_rows(lookup: Lookup, place: Tensors, inputs: Tensors, weights: Tensor,
         zip(FLAVOUR_FACTS, ops.unstack(lookup.rows("flavour_facts", place["charge"]), axis=1), strict=True)
     )
     numbers = lookup.rows("level_numbers", place["tower"])
-    n, orbital, _, exotic = ops.unstack(ops.sum(numbers * one_hot(slot, N_SLOTS)[:, None], axis=2), axis=1)
+    n, orbital, primed, exotic = ops.unstack(
+        ops.sum(numbers * one_hot(slot, N_SLOTS)[:, None], axis=2), axis=1
+    )
     level = {"n": ops.maximum(n, 1.0), "orbital": orbital, "exotic": exotic}
     spin = inputs["J"]
     natural = _flag(inputs["P"] * ops.cos(spin * 3.14159265) > 0)
@@ -131,7 +133,8 @@ def decay_rows(lookup: Lookup, place: Tensors, inputs: Tensors, weights: Tensor,
     return _channels(lookup, place, inputs["mass"], slot) | {
         "rates": ops.stack([rates[name] for name in RATES], axis=1),
         "traits": ops.stack([traits[name] for name in TRAITS], axis=1),
-        "primed": ops.sum(numbers[:, 2] * weights, axis=1),
+        "primed": primed,
+        "chance_primed": ops.sum(numbers[:, 2] * weights, axis=1),
         "inverse_mass": f["inverse_mass"],
         "n_heavy": f["heavy_light"] + 2 * f["heavy"],
     }

@@ -103,7 +103,7 @@ class WidthModel(PhysicalLayer):
         rates = ops.concatenate([c[name] for name in RATES], axis=1) * rows["rates"]
         mechanisms = ops.concatenate([strong[:, None], ops.matmul(rates, _MEMBERSHIP)], axis=1)
         width = ops.sum(mechanisms, axis=1) + 1e-18
-        share, primed = strong / width, rows["primed"] * traits[:, TRAITS.index("heavy_light")]
+        share, primed = strong / width, rows["chance_primed"] * traits[:, TRAITS.index("heavy_light")]
         spreads = [ops.ones_like(share), 1 - share, share / (1 + total / 10), 4 * primed * (1 - primed)]
         spreads += [traits[:, TRAITS.index(name)] for name in ("four_quark", "isoscalar", "heavy")]
         return {

@@ -1,0 +1,132 @@
+import math
+
+import pandas as pd
+import particle
+import pytest
+
+from keras_meson import InputError, catalog, read_states
+from keras_meson.states.pdg_import import build_catalog
+from keras_meson.states.shipped import CATALOG_FILE, data_path
+
+
+def one(name):
+    (row,) = catalog(name).to_dict("records")
+    return row
+
+
+def test_the_shipped_catalog_is_what_the_pdg_package_gives():
+    assert build_catalog() == data_path(CATALOG_FILE).read_text()
+
+
+def test_the_catalog_passes_the_checks_of_a_users_table():
+    table = read_states(catalog())
+    assert table["family"].nunique() == 221
+    assert table["name"].is_unique
+    assert table.dropna(subset=["h", "mass"])["family"].nunique() == 189
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "value"),
+    [
+        ("K_1(1270)+", "mass", 1255.8),
+        ("K_1(1270)+", "width", 90),
+        ("rho_3(1690)0", "mass", 1688.8),
+        ("rho_3(1690)0", "width", 160.5),
+        ("f_2'(1525)", "mass", 1517.3),
+        ("f_2'(1525)", "width", 71.9),
+        ("pi+", "width", 2.528e-14),
+        ("B0", "width", 4.355e-10),
+        ("K_S", "mass", 497.611),
+        ("K_L", "mass", 497.611),
+        ("T_cc(3875)+", "mass", 3874.75),
+        ("T_cc(3875)+", "width", 0.048),
+        ("rho(770)0", "mass", 775.26),
+        ("rho(770)+", "mass", 775.11),
+        ("eta'(958)", "width", 0.188),
+        ("J/psi", "width", 0.0926),
+        ("T_csbar0*(2900)++", "mass", 2921),
+        ("chi_b0(1P)", "mass_err_hi", 0.522),
+    ],
+)
+def test_pdg_values(name, column, value):
+    assert one(name)[column] == pytest.approx(value, rel=5e-5 if column == "mass" else 6e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "kind", "low", "high"),
+    [
+        ("f_0(500)", "mass", "range", 400, 800),
+        ("a_1(1260)+", "width", "range", 250, 600),
+        ("D*(2007)0", "width", "upper_limit", None, 2.1),
+        ("D_s0*(2317)+", "width", "upper_limit", None, 3.8),
+    ],
+)
+def test_ranges_and_limits_stay_what_they_are(name, target, kind, low, high):
+    row = one(name)
+    assert row[f"{target}_kind"] == kind
+    if kind == "range":
+        assert (row[target] - row[f"{target}_err_lo"], row[target] + row[f"{target}_err_hi"]) == (low, high)
+    else:
+        assert row[target] == high
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [
+        ("chi_b0(1P)", "width"),
+        ("B*+", "width"),
+        ("K(1460)+", "mass"),
+        ("K_2(1580)+", "mass"),
+        ("rho(2150)0", "mass"),
+    ],
+)
+def test_what_is_not_measured_is_none(name, target):
+    assert one(name)[f"{target}_kind"] == "none"
+    assert math.isnan(one(name)[target])
+
+
+def test_charges_and_quantum_numbers():
+    assert catalog("phi(2170)", "X(6600)", "X(6900)", "X(7100)")["charge"].tolist() == [0] * 4
+    assert pd.isna(one("rho+")["C"])
+    assert one("rho+")["G"] == 1
+    assert one("f_J(2220)")["J"] == "?"
+    assert one("T_cc+")["definition"] == "pole"
+
+
+def test_families_and_ranks():
+    assert set(catalog("K")["name"]) == {"K+", "K-", "K0", "Kbar0", "K_S0", "K_L0"}
+    assert catalog("D+", "D0", "Dbar0", "pi+", "pi0")["family"].tolist() == ["D"] * 3 + ["pi"] * 2
+    ranks = {"eta": 0, "eta(1295)": 1, "eta'": 0, "eta(1475)": 1, "Upsilon(3S)": 2, "Upsilon(10753)": 4}
+    assert {name: one(name)["h"] for name in ranks} == ranks
+    assert catalog("eta", "eta'", "phi")["quarks"].tolist() == ["octet", "singlet", "s s~"]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "name"),
+    [
+        *(
+            (spelling, "D_s0*(2317)+")
+            for spelling in ("D(s0)*(2317)+", "D_s0^*(2317)+", "Ds0(2317)", r"$D_{s0}^{*}(2317)^+$", "10431")
+        ),
+        ("X(3872)", "chi_c1(3872)"),
+        ("χc1(3872)", "chi_c1(3872)"),
+        ("f_0(1770)", "f_0(1810)"),
+        ("Z_c(3900)-", "T_ccbar1(3900)-"),
+        (r"\bar{D}^{*0}", "Dbar*(2007)0"),
+        ("D0", "D0"),
+        ("JPSI", "J/psi(1S)"),
+    ],
+)
+def test_spellings(spelling, name):
+    assert catalog(spelling)["name"].iloc[0] == name
+
+
+def test_every_meson_of_the_particle_package_is_found_with_its_mass():
+    for meson in particle.Particle.findall(lambda p: p.pdgid.is_meson and p.mass):
+        row = catalog(meson.name).iloc[0]
+        assert (row["charge"], row["mass"]) == (meson.charge, pytest.approx(meson.mass, rel=0.01))
+
+
+def test_an_unknown_name_suggests_the_closest():
+    with pytest.raises(InputError, match=r"did you mean psi\(3770\)"):
+        catalog("psi(3771)")

@@ -1,0 +1,116 @@
+import json
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from keras_meson import InputError, catalog, identify, load_model, spectrum
+from keras_meson.states.towers import catalog_states
+from keras_meson.studies.identification_scores import blind_rankings
+
+PHYSICS = load_model("physics")
+
+
+def test_every_catalog_state_with_undetermined_quantum_numbers_can_be_identified():
+    table = catalog().query("(J == '?' or P == '?' or I == '?') and mass > 0").drop_duplicates("family")
+    assert len(table) > 20
+    for row in table.itertuples():
+        ranked = identify(row.name, model=PHYSICS)
+        assert ranked["probability"].sum() == pytest.approx(1)
+        assert ranked["probability"].is_monotonic_decreasing
+        assert row.J == "?" or set(ranked["J"]) == {row.J}
+
+
+def test_a_known_state_stays_a_hypothesis():
+    best = identify(quarks="c c~", mass=3511, mass_error=1, width=0.9, width_error=0.2, model=PHYSICS).iloc[0]
+    assert best["matches"] == "chi_c1(1P)"
+
+
+def test_a_peak_at_a_missing_level_is_that_level():
+    best = identify(quarks="c b~", mass=6339, mass_error=2, model=PHYSICS).iloc[0]
+    assert best[["J", "P", "level", "matches", "note"]].tolist() == [1, -1, "1S", "", ""]
+
+
+def test_channels_and_known_numbers_narrow_the_hypotheses():
+    ranked = identify("X(4630)", quarks=["c c~", "c c~ s s~"], jpc="???", seen_in="J/psi,phi", model=PHYSICS)
+    assert set(ranked["C"]) == {1}
+    assert ranked["note"].str.contains("not validated").tolist() == (ranked["quarks"] == "c c~ s s~").tolist()
+    with pytest.raises(InputError, match="no hypothesis fits"):
+        identify(quarks="c s~", jpc="1+", mass=2700, seen_in="D,K", model=PHYSICS)
+
+
+def test_light_isoscalar_contents_are_compared():
+    ranked = identify(
+        quarks=["n n~", "s s~", "octet", "singlet"],
+        isospin=0,
+        jpc="1--",
+        mass=1019.5,
+        width=4.2,
+        model=PHYSICS,
+    )
+    assert ranked["quarks"].iloc[0] == "s s~"
+    assert ranked["quarks"].nunique() == 4
+
+
+def test_it_says_when_nothing_fits(cli):
+    assert "No hypothesis fits" in cli("identify", "--quarks", "b b~", "--mass", 9650, "--width", 80).stderr
+
+
+def test_the_transformer_ranks_by_width_alone():
+    assert identify("X(4160)", model="transformer")["mass_pred"].isna().all()
+    with pytest.raises(InputError, match="--width"):
+        identify(quarks="c c~", mass=4000, model="transformer")
+
+
+def test_changing_the_hidden_jpc_leaves_the_ranking_unchanged():
+    table = catalog_states()
+    held = table["family"] == "psi_3(3842)"
+    row = table[held].iloc[0]
+    disguised = row.copy()
+    disguised[["_state", "J", "P", "C", "h"]] = [
+        replace(row["_state"], spin=0, parity=1, c=1, g=1),
+        0,
+        1,
+        1,
+        5,
+    ]
+    first, second = (blind_rankings(PHYSICS, table[~held], own) for own in (row, disguised))
+    pd.testing.assert_frame_equal(pd.DataFrame(first), pd.DataFrame(second), check_exact=True)
+
+
+def test_the_identification_scores(cli, tmp_path):
+    catalog().query("quarks in ['b b~', 'c c~']").to_csv(tmp_path / "onia.csv", index=False)
+    options = [
+        "--data",
+        tmp_path / "onia.csv",
+        "--folds",
+        2,
+        "--repeats",
+        1,
+        "--epochs",
+        16,
+        "--plot",
+        tmp_path / "a.pdf",
+    ]
+    scores = pd.DataFrame(
+        json.loads(cli("evaluate", "--task", "identify", "--format", "json", *options).stdout)
+    )
+    scores = scores.set_index("evidence")
+    assert (scores["families"] == 46).all()
+    assert scores.loc["mass and width", "top3"] > scores.loc["prior", "top3"]
+
+
+def test_the_spectrum_lists_known_and_missing_levels(cli, tmp_path):
+    table = spectrum("b b~", max_mass=10200, model=PHYSICS)
+    assert table["status"].value_counts().to_dict() == {"known": 9, "missing": 3}
+    assert set(table.query("status == 'missing'")["level"]) == {"1D"}
+    assert set(spectrum("n n~", max_mass=800, model="A2")["name"]) >= {
+        "pi0",
+        "eta",
+        "rho(770)0",
+        "omega(782)",
+    }
+    assert cli("spectrum", "c c~ u d~", "--plot", tmp_path / "levels.pdf").exit_code == 0
+    assert (tmp_path / "levels.pdf").read_bytes().startswith(b"%PDF")
+    with pytest.raises(InputError, match="beyond the model's levels"):
+        spectrum("b b~", max_mass=20000, model=PHYSICS)
