@@ -45,7 +45,7 @@ def errors_by_family(approach: str, method: str) -> pd.DataFrame:
 
 
 def summary(errors: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """Mean and median errors, and the mean change from the first method with its standard error over families."""
+    """Mean and median errors, and the mean change from the first method ± its standard error."""
     baseline = next(iter(errors.values()))
     rows = {}
     for method, own in errors.items():

@@ -26,7 +26,7 @@ _NOISE = np.concatenate([_DRAWS, -_DRAWS])
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe(BaseRecipe):
-    """`blur` is the noise on the real values at the start, in their standard deviations. It fades to nothing."""
+    """`blur` is the noise on the real values, in their standard deviations. It fades to nothing."""
 
     features: str = "hgc"
     augment: str = "gan"
@@ -75,7 +75,7 @@ def build(recipe: Recipe) -> FeaturePredictor:
 def bootstrap_samples(
     recipe: Recipe, table: pd.DataFrame, target: str, head: Ensemble, seed: int
 ) -> list[Arrays]:
-    """Set the head's scaling, and draw each member's rows with replacement. Values are standardised logarithms."""
+    """Set the head's scaling, and draw each member's rows with replacement. Values are logarithms."""
     features, values = features_and_values(recipe, table, target)
     inputs, output = standardisation(features), standardisation(np.log(values)[:, None])[:, 0]
     head.input_scaling.assign(inputs)

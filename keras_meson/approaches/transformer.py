@@ -79,7 +79,7 @@ def batch_loss(net: FTTransformer, weights: Tensor, batch: Tensors, data: Tensor
 
 
 def clipped(optimizer: Optimizer, state: Tensors, gradient: Tensor, rate: Tensor) -> Tensors:
-    """Limit the gradient's norm to 1. The relative error cannot pull back widths that one bad step made tiny."""
+    """Limit the gradient's norm to 1: the relative error cannot undo a step that made all widths tiny."""
     return optimizer(state, gradient / ops.sqrt(ops.maximum(ops.sum(gradient * gradient), 1.0)), rate)
 
 

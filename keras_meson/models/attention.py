@@ -46,14 +46,16 @@ def product(left: Tensor, right: Tensor) -> tuple[Tensor, Callable[..., tuple[Te
     return ops.matmul(left, right), gradient
 
 
+@keras.saving.register_keras_serializable("keras_meson")
 class Linear(keras.layers.Dense):
     """A Dense layer for a matrix of inputs, through `product`."""
 
     def call(self, inputs: Tensor) -> Tensor:
-        outputs = product(inputs, ops.convert_to_tensor(self.kernel))
+        outputs = product(inputs, ops.copy(self.kernel))  # A custom gradient takes no variable.
         return outputs + self.bias if self.use_bias else outputs
 
 
+@keras.saving.register_keras_serializable("keras_meson")
 class EncoderBlock(keras.Layer):
     """Maps tokens [n, t, d] to the same shape, or with `cls_only` to the first token alone [n, 1, d]."""
 

@@ -45,7 +45,7 @@ def adversarial_losses(
 
 @keras.saving.register_keras_serializable("keras_meson")
 class ConditionalGAN(keras.Model):
-    """Train it with `compile(optimizer)` and `fit(conditions, values)`; calling it draws a value for each row.
+    """Train it with `compile(optimizer)` and `fit(conditions, values)`; a call draws one value a row.
 
     One optimiser moves both networks at once, each down its own loss.
     """
@@ -69,10 +69,13 @@ class ConditionalGAN(keras.Model):
     def call(self, condition: Tensor) -> Tensor:
         return self.generator([self.draw_noise(condition), condition])
 
-    def train_step(self, data: tuple[Tensor, Tensor]) -> dict[str, Tensor]:
+    def train_step(self, data: tuple[Tensor, ...]) -> dict[str, Tensor]:
         import tensorflow as tf
 
-        condition, real = (ops.cast(part, "float32") for part in data)
+        *pair, sample_weight = keras.utils.unpack_x_y_sample_weight(data)
+        if sample_weight is not None:
+            raise ValueError("ConditionalGAN takes no sample weights")
+        condition, real = (ops.cast(part, "float32") for part in pair)
         networks = (self.generator, self.discriminator)
         with tf.GradientTape(persistent=True) as tape:
             losses = adversarial_losses(

@@ -10,7 +10,7 @@ from keras_meson.models.flat import Endpoint, Tensor, Tensors
 
 
 def deviation(generated: Tensor) -> Tensor:
-    """The GAN works on artanh of the deviation, where the discriminator sees a crowded edge as a long tail."""
+    """The GAN works on artanh of the deviation, where a crowded edge shows as a long tail."""
     return ops.tanh(generated[:, 0])
 
 

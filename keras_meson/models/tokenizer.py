@@ -14,10 +14,16 @@ from keras_meson.states.encodings import UNDETERMINED_NUMBER, UNDETERMINED_SIGN
 _CATEGORIES = np.array([-1, 0, 1, UNDETERMINED_SIGN], np.float32)
 
 
+def _is(values: Tensor, code: Tensor) -> Tensor:
+    """1 where a value is the whole number `code`. LiteRT's scaling of the inputs is not exact."""
+    return ops.cast(ops.abs(values - code) < 0.25, values.dtype)
+
+
 def uniform(fan_in: int, seed: int) -> keras.Initializer:
     return keras.initializers.RandomUniform(-(fan_in**-0.5), fan_in**-0.5, seed=seed)
 
 
+@keras.saving.register_keras_serializable("keras_meson")
 class FeatureTokenizer(keras.Layer):
     """Maps features [n, k] to tokens [n, 1 + k, d_token]: [CLS], the numbers, then the signs.
 
@@ -48,7 +54,7 @@ class FeatureTokenizer(keras.Layer):
 
     def _number_tokens(self, values: Tensor) -> Tensor:
         maskable = np.isin(self.numbers, self.maskable).astype(np.float32)
-        mask = 1 - maskable * ops.cast(ops.equal(values, UNDETERMINED_NUMBER), values.dtype)  # Eq. 1
+        mask = 1 - maskable * _is(values, UNDETERMINED_NUMBER)  # Eq. 1
         # Eq. 8 is linear, so it can act on the weights of Eq. 7, and not on every row's embeddings.
         of_value, of_mask = ops.unstack(self.fusion_kernel, 2)
         bias = ops.matmul(self.value_bias, of_value) + ops.matmul(self.mask_bias, of_mask) + self.fusion_bias
@@ -61,7 +67,7 @@ class FeatureTokenizer(keras.Layer):
     def call(self, features: Tensor) -> Tensor:
         numbers = self._number_tokens(ops.take(features, self.numbers, axis=1))
         signs = ops.take(features, self.signs, axis=1)
-        chosen = ops.cast(ops.equal(signs[:, :, None], _CATEGORIES), features.dtype)
+        chosen = _is(signs[:, :, None], _CATEGORIES)
         categories = ops.sum(chosen[..., None] * self.categories, axis=2)
         cls = ops.zeros_like(features[:, :1, None]) + self.cls
         return ops.concatenate([cls, numbers, categories], axis=1)

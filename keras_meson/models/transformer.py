@@ -15,6 +15,7 @@ COLUMNS = ENCODINGS["transformer"].names("width")
 _SEEDS_PER_LAYER = 8
 
 
+@keras.saving.register_keras_serializable("keras_meson")
 class FTTransformer(keras.Model):
     """Maps the 18 features [n, 18] to one number each [n]. `keys` [n], random int32s, turn dropout on."""
 

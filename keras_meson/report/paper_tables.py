@@ -13,7 +13,7 @@ def titled_tables(result: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, pd.Data
         common = [name for name in ("model", "features", "quantity") if rows[name].nunique() == 1]
         details = ", ".join(filter(None, rows[common].iloc[0]))
         tables[f"{title} ({details})" if details else title] = rows.drop(columns=["table", *common])
-    first = next(iter(tables))
-    summary = tables.pop(first)
-    summary.insert(0, "table", result["table"].iloc[0])
-    return summary, tables
+    # The first table is printed without a title.
+    first = tables.pop(next(iter(tables)))
+    first.insert(0, "table", result["table"].iloc[0])
+    return first, tables

@@ -1,4 +1,4 @@
-"""What the three mass and width reproductions share: held-out rows, the default model, the result's columns."""
+"""What the mass and width reproductions share: held-out rows, the default model, the result's columns."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -78,4 +78,4 @@ def measured_columns(states: pd.DataFrame, target: str) -> dict[str, pd.Series]:
 def joined(*parts: pd.DataFrame) -> pd.DataFrame:
     table = pd.concat(parts, ignore_index=True).reindex(columns=COLUMNS)
     words = [*COLUMNS[:7], "measured_kind", "note"]
-    return table.assign(**table[words].astype("str").fillna(""))
+    return table.assign(**table[words].astype("str").fillna(""), **table.drop(columns=words).astype(float))

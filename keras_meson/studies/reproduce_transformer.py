@@ -89,7 +89,7 @@ def _symmetry_table(symmetry: Symmetry) -> pd.DataFrame:
 def reproduce_transformer(
     *, seed: int = 0, epochs: int | None = None, plot: Path | None = None
 ) -> pd.DataFrame:
-    """The errors on the authors' split, Tables I to III, Fig. 7's hypotheses and the symmetry coefficients."""
+    """The errors on the authors' split, Tables I to III, Fig. 7 and the symmetry coefficients."""
     rows, entries, trainer = paper_split(), _entries(), start_trainer()
     recorder, is_test = protocol.Recorder(trainer), rows["role"] != "training"
     model = protocol.train_on("transformer", rows[~is_test], seed, recorder, epochs=epochs)

@@ -87,13 +87,14 @@ def augment_tables(
         "errors": lambda rows, _: np.resize([-1.0, 1.0], len(rows)),
         "gaussian": lambda rows, _: rng.standard_normal(len(rows)),
     }
-    if method == "gan" and fresh:
+    deviations: dict[int, Deviations] = {}
+    if method in plain:
+        deviations = dict.fromkeys(fresh, plain[method])
+    elif fresh:
         generators = _stacked_generators([tables[i] for i in fresh], seed, trainer)
-        deviations: dict[int, Deviations] = {
+        deviations = {
             i: partial(_generated, weights, rng) for i, weights in zip(fresh, generators, strict=True)
         }
-    else:
-        deviations = dict.fromkeys(fresh, plain[method])
     return [
         with_copies(table, N_COPIES[method], deviations[i]) if i in deviations else table
         for i, table in enumerate(tables)

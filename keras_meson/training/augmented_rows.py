@@ -55,7 +55,7 @@ class Examples:
         return cls(np.concatenate(parts))
 
     def draw(self, rng: np.random.Generator, rows: np.ndarray) -> np.ndarray:
-        """Artanh of real deviations: flat across a quoted range, and Gaussian within a measurement's error."""
+        """Artanh of real deviations: flat across a quoted range, Gaussian within a measurement's error."""
         flat = rng.uniform(-1, 1, rows.shape).astype(np.float32)
         real = np.where(self.condition[rows, -1] > 0, flat, within_one_sigma(rng, rows.shape))
         return np.arctanh(real.clip(-0.9999, 0.9999))
