@@ -1,11 +1,15 @@
 """The machines that TF_CONFIG names, and the deadline for hearing from them."""
 
+import faulthandler
 import json
 import os
-import threading
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from keras_meson.errors import InputError
 
@@ -20,24 +24,31 @@ class Cluster:
         others = ", ".join(address for rank, address in enumerate(self.addresses) if rank != self.rank)
         return f"a worker is absent or has stopped (the others are {others}); start all again with --resume"
 
+    @cached_property
+    def _messenger(self) -> Any:
+        """A process that prints the error if anything is written to it."""
+        code = "import sys; sys.stdin.read() and print(sys.argv[1], file=sys.stderr)"
+        message = f"Error: no answer in {_deadline_seconds():g} s: {self.lost}"
+        return subprocess.Popen(
+            [sys.executable, "-c", code, message], stdin=subprocess.PIPE, start_new_session=True
+        )
+
     @contextmanager
     def deadline(self) -> Iterator[None]:
-        """End the process if the block hangs: TensorFlow waits for a lost peer, deaf to signals."""
-        seconds = float(os.environ.get("MESON_KERAS_DEADLINE_SECONDS", 300))
-        stderr = os.dup(2)
+        """End the process if the block hangs.
 
-        def give_up() -> None:
-            os.write(stderr, f"Error: no answer in {seconds:g} s: {self.lost}\n".encode())
-            os._exit(1)
-
-        timer = threading.Timer(seconds, give_up)
-        timer.start()
+        TensorFlow waits for a lost peer while holding the interpreter's lock, so no signal handler or Python
+        thread can act. The fault handler's timer needs no lock.
+        """
+        faulthandler.dump_traceback_later(_deadline_seconds(), exit=True, file=self._messenger.stdin)
         try:
             yield
         finally:
-            timer.cancel()
-            timer.join()
-            os.close(stderr)
+            faulthandler.cancel_dump_traceback_later()
+
+
+def _deadline_seconds() -> float:
+    return float(os.environ.get("MESON_KERAS_DEADLINE_SECONDS", 300))
 
 
 def read_cluster() -> Cluster | None:

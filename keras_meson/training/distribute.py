@@ -65,6 +65,16 @@ class Replicas:
             )
 
     def bind(self, job: Job) -> Advance:
+        # Traced once out here, so that networks built on first use are not tied to a replica's device.
+        batch = {name: values[0, 0] for name, values in job.draw(np.random.default_rng(0), range(1)).items()}
+        state, data = (
+            {name: values[0] for name, values in arrays.items()} for arrays in (job.state, job.data)
+        )
+        tf.function(lambda *args: job.step(*args), autograph=False).get_concrete_function(
+            *tf.nest.map_structure(
+                lambda values: tf.TensorSpec(values.shape, values.dtype), (state, batch, data)
+            )
+        )
         advance = self._by_batch(job) if job.split == "batch" else self._by_member(job)
 
         def watched(state: Arrays, batches: Arrays, count: int) -> tuple[Arrays, np.ndarray]:

@@ -48,7 +48,7 @@ def start_worker():
 
 
 def finish(worker, status=0):
-    output, errors = worker.communicate(timeout=240)
+    output, errors = worker.communicate(timeout=150)
     assert worker.returncode == status, errors
     return output, errors
 

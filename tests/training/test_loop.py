@@ -96,7 +96,7 @@ def test_a_damaged_checkpoint_is_refused(interrupted, tmp_path):
     whole = path.read_bytes()
     for damaged in (b"", whole[:-40], whole[:600] + bytes(50) + whole[650:]):
         path.write_bytes(damaged)
-        with pytest.raises(InputError, match="checkpoint .* is damaged"):
+        with pytest.raises(InputError, match=r"checkpoint .* is damaged"):
             resumed.run(job)
 
 
