@@ -14,11 +14,12 @@ from keras_meson.models.ensemble import Ensemble, standardisation
 from keras_meson.models.flat import Tensor, call_with
 from keras_meson.models.predictor import FeaturePredictor
 from keras_meson.states.checks import per_state
+from keras_meson.states.encodings import ENCODINGS
 from keras_meson.training.cgan_stack import Shape, generator_weights, stack_job, template
 from keras_meson.training.job import Arrays, Job
 from keras_meson.training.loop import Trainer
 
-_LARGEST_LOG = 60.0
+_LARGEST_LOG, _LEAST_MASS = 60.0, 50.0
 # A generator's answer is its mean over these fixed draws, so a question always gets the same answer.
 _DRAWS = np.random.default_rng(0).standard_normal((4, N_NOISE), np.float32)
 _NOISE = np.concatenate([_DRAWS, -_DRAWS])
@@ -50,19 +51,22 @@ class Recipe(BaseRecipe):
         return per_state(table, lambda state: state.is_definite)
 
 
-def _member_value(shape: Shape, weights: Tensor, features: Tensor, scaling: Tensor) -> Tensor:
+def _member_value(target: str, shape: Shape, weights: Tensor, features: Tensor, scaling: Tensor) -> Tensor:
     condition = ops.reshape(
         features[:, None] + np.zeros((len(_NOISE), 1), np.float32), (-1, shape.n_conditions)
     )
     noise = ops.reshape(ops.zeros_like(features[:, :1, None]) + _NOISE, (-1, N_NOISE))
     drawn = ops.reshape(call_with(template(shape).generator, weights, [noise, condition]), (-1, len(_NOISE)))
-    return ops.exp(ops.clip(scaling[0] + scaling[1] * ops.mean(drawn, axis=1), -_LARGEST_LOG, _LARGEST_LOG))
+    value = scaling[0] + scaling[1] * ops.mean(drawn, axis=1)
+    if target == "mass":
+        return ops.maximum(value, _LEAST_MASS)
+    return ops.exp(ops.clip(value, -_LARGEST_LOG, _LARGEST_LOG))
 
 
 def build(recipe: Recipe) -> FeaturePredictor:
     heads = {
         target: Ensemble(
-            partial(_member_value, recipe.shape(target)),
+            partial(_member_value, target, recipe.shape(target)),
             n_members=recipe.members,
             n_weights=template(recipe.shape(target)).generator.count_params(),
             n_features=k,
@@ -75,12 +79,17 @@ def build(recipe: Recipe) -> FeaturePredictor:
 def bootstrap_samples(
     recipe: Recipe, table: pd.DataFrame, target: str, head: Ensemble, seed: int
 ) -> list[Arrays]:
-    """Set the head's scaling, and draw each member's rows with replacement. Values are logarithms."""
+    """Set the head's scaling, and draw each member's rows with replacement."""
     features, values = features_and_values(recipe, table, target)
-    inputs, output = standardisation(features), standardisation(np.log(values)[:, None])[:, 0]
+    values = np.log(values) if target == "width" else values  # Widths span 17 orders of magnitude.
+    inputs, output = standardisation(features), standardisation(values[:, None])[:, 0]
+    inputs[:, : len(ENCODINGS[recipe.encoding].columns)] = [
+        [0],
+        [1],
+    ]  # The paper scales only masses and widths.
     head.input_scaling.assign(inputs)
     head.output_scaling.assign(output)
-    condition, value = (features - inputs[0]) / inputs[1], (np.log(values) - output[0]) / output[1]
+    condition, value = (features - inputs[0]) / inputs[1], (values - output[0]) / output[1]
     samples = np.random.default_rng(seed).integers(len(value), size=(head.members.shape[0], len(value)))
     return [{"condition": condition[rows], "value": value[rows]} for rows in samples]
 

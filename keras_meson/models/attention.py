@@ -73,7 +73,7 @@ class EncoderBlock(keras.Layer):
         self.n_heads, self.d_hidden, self.dropout = n_heads, d_hidden, dropout
         self.cls_only, self.seed = cls_only, seed
 
-    def build(self, input_shape: tuple[int, ...]) -> None:
+    def build(self, input_shape: tuple[Any, ...]) -> None:
         d, hidden = input_shape[-1], self.d_hidden
         sizes = dict.fromkeys(("query", "key", "value", "merge"), (d, d))
         sizes |= {"gate": (d, hidden), "expand": (d, hidden), "contract": (hidden, d)}

@@ -38,7 +38,7 @@ class FeatureTokenizer(keras.Layer):
         super().__init__(**kwargs)
         self.d_token, self.signs, self.maskable, self.seed = d_token, list(signs), list(maskable), seed
 
-    def build(self, input_shape: tuple[int, ...]) -> None:
+    def build(self, input_shape: tuple[Any, ...]) -> None:
         self.numbers = [column for column in range(input_shape[-1]) if column not in self.signs]
         d, n_numbers = self.d_token, len(self.numbers)
         shapes = {

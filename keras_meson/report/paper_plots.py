@@ -34,8 +34,9 @@ def plot_entries(result: pd.DataFrame, path: Path) -> None:
                     spread = part.get(f"{name}_spread")
                     style = {"fmt": marker, "ms": 5, "elinewidth": 0.8, "alpha": 0.8, "label": name}
                     axes.errorbar(part["measured"], part[name], spread, **style)
-                ends = (part["measured"].min() / 1.3, part["measured"].max() * 1.3)
+                ends = (part["measured"].min() / 2, part["measured"].max() * 2.5)
                 axes.plot(ends, ends, color="grey", lw=0.8, zorder=0)
                 axes.set(xscale="log", yscale="log", title=f"{model}: {target}")
                 axes.set(xlabel=f"Measured {target} [MeV]", ylabel=f"Predicted {target} [MeV]")
-                axes.legend(loc="upper left")
+                axes.tick_params(which="minor", labelbottom=False, labelleft=False)
+                axes.legend(loc="lower right")

@@ -1,6 +1,7 @@
 """Figs. 4 to 7 and 10 to 16 of Tong et al., arXiv:2509.17093."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,7 @@ def _spectrum(state: State) -> str:
 def plot_spectra(known: pd.DataFrame, unseen: pd.DataFrame, path: Path) -> None:
     """The width against the mass in each sector: measured, `reproduced`, and for levels not yet seen."""
     limit = known["width_kind"] == "upper_limit"
-    series = {
+    series: dict[str, tuple[pd.DataFrame, str, dict[str, Any]]] = {
         "measured": (known[~limit], "width", {"marker": "o", "mfc": "none", "color": "black", "mew": 0.6}),
         "upper limit": (known[limit], "width", {"marker": "v", "mfc": "none", "color": "black", "mew": 0.6}),
         "predicted": (known[known["width"].notna()], "reproduced", {"marker": ".", "color": "C0"}),

@@ -38,7 +38,7 @@ def _loss_curves(
     mean, spread = standardisation(features)
     scaled, unit = (features - mean) / spread, float(np.median(values))
     kept = np.random.default_rng(seed).permutation(len(values)) % 10 > 0
-    points = {}
+    points: dict[float, list[float]] = {}
 
     def watch(state: "Arrays", done: int, losses: np.ndarray) -> "Arrays":
         predicted = unit * np.asarray(call_with(network(scaled.shape[1]), state["weights"][0], scaled))[:, 0]

@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 N_COPIES = {"errors": 2, "gaussian": 9, "gan": 4}
 SHAPE = Shape(len(CONDITIONS), d_hidden=32)
 EPOCHS, _STEPS_PER_EPOCH, _BATCH_SIZE, _LEARNING_RATE = 50, 100, 128, 2e-3
+# The two networks circle their equilibrium, so the weights are averaged over this share of the run.
+_MEMORY = 0.2
 
 
 def fit_augmenter(examples: Examples, seed: int, epochs: int = EPOCHS) -> Augmenter:
@@ -41,8 +43,9 @@ def fit_augmenter(examples: Examples, seed: int, epochs: int = EPOCHS) -> Augmen
     data = data.map(lambda rows, real: (tf.gather(examples.condition, rows), real))
     gan = SHAPE.build(seed % 2**27)
     rate = keras.optimizers.schedules.PolynomialDecay(_LEARNING_RATE, n_steps, 0.0)
-    # The two networks circle their equilibrium, so `fit` ends on a moving average of the weights.
-    optimizer = keras.optimizers.Adam(rate, beta_1=BETA_1, use_ema=True, ema_momentum=1 - 5 / n_steps)
+    optimizer = keras.optimizers.Adam(
+        rate, beta_1=BETA_1, use_ema=True, ema_momentum=1 - 1 / (_MEMORY * n_steps)
+    )
     gan.compile(optimizer, steps_per_execution=_STEPS_PER_EPOCH)
     gan.fit(data, verbose=0, shuffle=False)
     return Augmenter(gan.generator, name="augmenter")
@@ -63,8 +66,9 @@ def _stacked_generators(tables: Sequence[pd.DataFrame], seed: int, trainer: Trai
         batch_size=_BATCH_SIZE,
         learning_rate=_LEARNING_RATE,
         offsets=real,
+        averaging=1 / (_MEMORY * EPOCHS * _STEPS_PER_EPOCH),
     )
-    return generator_weights(SHAPE, trainer.run(job).state["weights"])
+    return generator_weights(SHAPE, trainer.run(job).state["average"])
 
 
 def _generated(weights: np.ndarray, rng: np.random.Generator, rows: pd.DataFrame, target: str) -> np.ndarray:

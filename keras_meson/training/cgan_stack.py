@@ -59,7 +59,10 @@ def stacked_step(shape: Shape, state: Tensors, batch: Tensors, data: Tensors) ->
     _, of_generator = value_and_gradient(lambda own: losses(own, discriminator)[0], generator)
     loss, of_discriminator = value_and_gradient(lambda own: losses(generator, own)[1], discriminator)
     gradient = ops.concatenate([of_generator, of_discriminator])
-    return Adam(beta_1=BETA_1)(state, gradient, batch["rate"]), loss
+    new = Adam(beta_1=BETA_1)(state, gradient, batch["rate"])
+    if "average" in state:
+        new["average"] = state["average"] + batch["averaging"] * (new["weights"] - state["average"])
+    return new, loss
 
 
 def stack_job(
@@ -72,10 +75,12 @@ def stack_job(
     batch_size: int,
     learning_rate: float,
     offsets: Callable[[np.random.Generator, np.ndarray, np.ndarray], np.ndarray],
+    averaging: float = 0.0,
 ) -> Job:
     """Each of `members` holds a `condition` [n, k] and a `value` [n]. The rate falls linearly to zero.
 
     `offsets(rng, rows, share of the run done)` is added to the real values of `rows` [steps, members, batch].
+    With `averaging`, the state's `average` moves that share of the way to the weights at each step.
     """
     sizes = [len(member["value"]) for member in members]
 
@@ -86,12 +91,14 @@ def stack_job(
             "noise": rng.standard_normal((*rows.shape, N_NOISE), np.float32),
             "offset": offsets(rng, rows, done).astype(np.float32),
             "rate": for_all_members(learning_rate * (1 - done), len(members)),
+            "averaging": for_all_members(np.full(len(steps), averaging), len(members)),
         }
 
+    state = initial_state(np.stack([starting_weights(shape, seed) for seed in seeds]))
     return Job(
         name=name,
         step=partial(stacked_step, shape),
-        state=initial_state(np.stack([starting_weights(shape, seed) for seed in seeds])),
+        state=state | {"average": state["weights"]} if averaging else state,
         data={key: stack_padded([member[key] for member in members]) for key in ("condition", "value")},
         draw=draw,
         n_steps=n_steps,

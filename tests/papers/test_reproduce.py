@@ -14,7 +14,7 @@ from keras_meson.training import augmentation
 
 @pytest.fixture
 def trained_on(monkeypatch):
-    """Each approach's training table. The quick A1 stands in for the default model, which has its own tests."""
+    """Each approach's training table. The quick A1 stands in for the default model."""
     tables, train = {}, paper_protocol.train_models
 
     def spy(approach, recipe, parts, *arguments, **options):
