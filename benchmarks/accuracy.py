@@ -18,7 +18,7 @@ from keras_meson.validation.scores import family_errors, scorable, summary
 
 
 def extra_trees(split: str) -> pd.DataFrame:
-    """Held-out predictions of scikit-learn's ExtraTrees on the logarithms, from the physics model's raw inputs."""
+    """Held-out predictions of ExtraTrees on the logarithms, from the physics model's raw inputs."""
     from sklearn.ensemble import ExtraTreesRegressor
 
     table, parts = catalog_states(), []

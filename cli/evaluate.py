@@ -34,16 +34,11 @@ def command(
     """Score models on states that they never saw."""
     from keras_meson.report.tables import choose_format, write_report
     from keras_meson.states.shipped import EDITION
+    from keras_meson.studies.evaluate import evaluate
+    from keras_meson.studies.identification_scores import evaluate_identification
     from keras_meson.training.cluster import is_chief
 
-    if task == "identify":
-        from keras_meson.report.identification_plot import plot_identification as draw
-        from keras_meson.studies.identification_scores import evaluate_identification as run
-    else:
-        from keras_meson.report.accuracy_plot import plot_accuracy as draw
-        from keras_meson.studies.evaluate import evaluate as run
-
-    result = run(**settings)
+    result = (evaluate_identification if task == "identify" else evaluate)(**settings)
     if not is_chief():
         return
     if predictions:
@@ -51,7 +46,10 @@ def command(
             result.predictions, choose_format(None, predictions).replace("table", "csv"), predictions
         )
     if plot:
-        draw(result.predictions, plot)
+        from keras_meson.report.accuracy_plot import plot_accuracy
+        from keras_meson.report.identification_plot import plot_identification
+
+        (plot_identification if task == "identify" else plot_accuracy)(result.predictions, plot)
     source = f"{settings['data'] or 'PDG ' + EDITION}; seed {settings['seed']}"
     title = "Furthest from their held-out predictions (pull: in units of the 68% interval)"
     more = {title: result.outliers} if len(result.outliers) else None

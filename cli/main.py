@@ -42,9 +42,8 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except MesonError as error:
-            failure = click.ClickException(str(error))
-            failure.exit_code = 2 if isinstance(error, InputError) else 1
-            raise failure from None
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, InputError) else 1)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})

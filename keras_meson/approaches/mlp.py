@@ -86,7 +86,7 @@ def _revive(members: Sequence[Member], n_steps: int, state: Arrays, done: int, l
     if not len(dead) or done == n_steps:
         return state
     k = members[0].features.shape[1]
-    fresh = initial_state(np.stack([get_vector(network(k, members[i].seed + done)) for i in dead]))
+    fresh = initial_state(np.stack([get_vector(network(k, members[i].seed + done)) for i in dead.tolist()]))
     state = {name: values.copy() for name, values in state.items()}
     for name, values in fresh.items():
         state[name][dead] = values

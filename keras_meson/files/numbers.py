@@ -25,7 +25,7 @@ def _ungrouped(text: str) -> str:
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark that some cell proves, or None. `1,234` proves nothing; `1,23` does."""
-    marks = set()
+    marks: set[str] = set()
     for cell in map(_clean, set(cells)):
         digits = _ungrouped(cell).rstrip("% ")
         if not _EITHER.fullmatch(cell) and _PLAIN.fullmatch(digits.replace(",", ".")):

@@ -54,7 +54,7 @@ def span(low: float, high: float, *, latex: bool = False) -> str:
 
 
 def estimate(value: float, low: float, high: float, *, latex: bool = False) -> str:
-    """A value with the errors that reach `low` and `high`, or with those ends where they are decades apart."""
+    """A value with the errors that reach `low` and `high`, or with those ends if they are decades apart."""
     if high > 30 * low:
         return (
             number(value, digits=2, latex=latex)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -92,7 +93,7 @@ def plot_spectrum(table: pd.DataFrame, path: Path | str) -> None:
     with figure(path, max(7, 2 + 0.7 * panels["state"].nunique().max()), 7.5 * len(panels)) as canvas:
         for axes, (_, rows) in zip(canvas.subplots(len(panels), squeeze=False)[:, 0], panels, strict=True):
             _panel(axes, rows)
-        keys = [Line2D([], [], color="black", lw=1.8, label="measured")]
+        keys: list[Artist] = [Line2D([], [], color="black", lw=1.8, label="measured")]
         keys += [
             Patch(color=colour, alpha=0.5, label=f"predicted (68%), {status}")
             for status, colour in _COLOURS.items()

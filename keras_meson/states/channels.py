@@ -14,7 +14,7 @@ _STRANGE_GOLDSTONE = 0.7  # (f_pi / f_K)^2: kaons and etas couple less than pion
 
 @dataclass(frozen=True)
 class Channel:
-    """`weight` is the flavour factor. `molecular` marks the pairing whose threshold sets a tetraquark's mass."""
+    """`weight` is the flavour factor. `molecular` marks the pairing that sets a tetraquark's mass."""
 
     a: Daughter
     b: Daughter
@@ -45,9 +45,9 @@ class Channel:
 
 
 def _pairings(flavour: Flavour) -> list[tuple[Flavour, Flavour, float]]:
-    """The daughters' flavours, with the number of ways to make them. A tetraquark's molecular one is first."""
+    """The daughters' flavours, and the ways to make them. A tetraquark's molecular one is first."""
     if flavour.is_tetraquark:
-        (q1, q2), (a1, a2) = flavour.quarks, flavour.antiquarks
+        q1, q2, a1, a2 = list(flavour.quarks + flavour.antiquarks)
         pairs = [(Flavour(q1, a1), Flavour(q2, a2)), (Flavour(q1, a2), Flavour(q2, a1))]
         # Mesons that carry flavour attract each other by exchanging light ones; quarkonia hardly do.
         pairs.sort(

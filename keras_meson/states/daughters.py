@@ -46,7 +46,9 @@ def _is_daughter(state: State, h: int, mass: float, width: float) -> bool:
 def daughters() -> dict[Flavour, list[Daughter]]:
     """The daughters by their isospin-blind flavour. eta and eta' count half as n n~ and half as s s~."""
     table = catalog_states().dropna(subset=["mass", "h"])
-    widths = table["width"].where(table["width_kind"] != "upper_limit").groupby(table["family"]).mean().fillna(0)
+    widths = (
+        table["width"].where(table["width_kind"] != "upper_limit").groupby(table["family"]).mean().fillna(0)
+    )
     members: dict[tuple[str, Flavour], list[tuple[State, float]]] = defaultdict(list)
     for family, state, h, mass in table[["family", STATE, "h", "mass"]].to_numpy(object).tolist():
         if _is_daughter(state, h, mass, widths[family]):
@@ -67,7 +69,9 @@ def daughters() -> dict[Flavour, list[Daughter]]:
         if not any(d.is_ground and d.state.spin for d in own_daughters):
             ground = own_daughters[0]
             masses_above = tuple((i3, mass + _UNSEEN_HYPERFINE) for i3, mass in ground.masses)
-            own_daughters.append(Daughter(ground.family + "*", replace(ground.state, spin=1), masses_above, 0.0))
+            own_daughters.append(
+                Daughter(ground.family + "*", replace(ground.state, spin=1), masses_above, 0.0)
+            )
     return dict(found)
 
 

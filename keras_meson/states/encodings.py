@@ -20,7 +20,7 @@ Arrays = dict[str, np.ndarray]
 
 
 def _light_mixture(state: State) -> str | None:
-    """`n`, the octet or the singlet for a neutral light q q~ pair; u u~ and d d~ have an isospin, so are n."""
+    """`n`, the octet or the singlet for a neutral light q q~ pair; u u~ and d d~ count as n."""
     flavour = state.flavour
     return flavour.multiplet.quarks if flavour.has_c_parity and flavour.multiplet.quarks in "n81" else None
 

@@ -42,6 +42,8 @@ def grid() -> Grid:
         for isospin in flavour.isospins
         for c in ((1, -1) if flavour.has_g_parity else (0,))
     ]
-    towers = [replace(m, spin=spin, parity=p) for m in multiplets for spin in range(MAX_SPIN + 1) for p in (1, -1)]
+    towers = [
+        replace(m, spin=spin, parity=p) for m in multiplets for spin in range(MAX_SPIN + 1) for p in (1, -1)
+    ]
     numbers = {tower.tower: n for n, tower in enumerate(towers) if tower.tower_flavour == tower.flavour}
     return Grid(flavours, multiplets, [channels(m) for m in multiplets], towers, numbers)

@@ -29,7 +29,8 @@ def _entry(database: sqlite3.Connection, node: str, data_type: str, charge: int)
     """The summary value of this type for this charge: the default entry's, else the first one's."""
     rows = database.execute(
         """SELECT i.flags, i.description, d.* FROM pdgid i JOIN pdgdata d ON d.pdgid_id = i.id
-           WHERE substr(i.pdgid, 1, 4) = ? AND i.data_type = ? AND d.in_summary_table ORDER BY i.sort, d.sort""",
+           WHERE substr(i.pdgid, 1, 4) = ? AND i.data_type = ? AND d.in_summary_table
+           ORDER BY i.sort, d.sort""",
         (node, data_type),
     ).fetchall()
 

@@ -26,10 +26,14 @@ def exchange_sign(parent: State, a: State, b: State, same_family: bool) -> int:
 
 
 @lru_cache(maxsize=2**16)
-def lowest_wave(spin: int, parity: int, spin_a: int, spin_b: int, exchange: int = 0, least: int = 0) -> int | None:
+def lowest_wave(
+    spin: int, parity: int, spin_a: int, spin_b: int, exchange: int = 0, least: int = 0
+) -> int | None:
     """The lowest orbital wave from `least` on. `parity` is the product of all three mesons' parities."""
     for wave in range(least, spin + spin_a + spin_b + 1):
         totals = range(abs(spin_a - spin_b), spin_a + spin_b + 1)
-        if (-1) ** wave == parity and any(couples(wave, s, spin) and exchange in (0, (-1) ** (wave + s)) for s in totals):
+        if (-1) ** wave == parity and any(
+            couples(wave, s, spin) and exchange in (0, (-1) ** (wave + s)) for s in totals
+        ):
             return wave
     return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from keras_meson.states.columns import STATE, TARGETS
 from keras_meson.states.names import NameIndex, catalog_index
 from keras_meson.states.reader import read_chunks
 
-Source = pd.DataFrame | Path | str
+Source: TypeAlias = pd.DataFrame | Path | str
 MAX_TRAINING_ROWS = 50_000
 
 

@@ -24,7 +24,7 @@ _EVIDENCE = {"mass and width": ["mass", "width"], "mass": ["mass"], "width": ["w
 
 
 def blind_rankings(model: Model, known: pd.DataFrame, row: pd.Series) -> dict[str, pd.Series]:
-    """The probability of each J^PC from each kind of evidence. Of the row's state it reads only flavour and I."""
+    """The probability of each J^PC from each kind of evidence. It reads only the state's flavour and I."""
     states = State(row[STATE].flavour, row[STATE].isospin).completions(HIGHEST_SPIN)
     ways = explanations(model, known, states, peak_of(row))
     jpc = np.array([state.jpc for state in states])[ways["code"]]

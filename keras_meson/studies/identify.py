@@ -52,7 +52,7 @@ def _measured(
     for key, value in given.items():
         if key.endswith("_err") and str(value).strip().startswith("-"):
             raise InputError(f"{key}or={value} must not be negative")
-    return pd.concat(check_table(one_state(quarks=text, **given), "")[0] for text in quarks)
+    return pd.concat(check_table(one_state((), quarks=text, **given), "")[0] for text in quarks)
 
 
 def _candidates(rows: pd.DataFrame, channels: list[SeenIn], peak: Peak) -> list[State]:

@@ -54,7 +54,7 @@ def _evidence(peak: Peak, outputs: dict[str, Arrays]) -> pd.DataFrame:
 
 
 def _levels(model: Model, states: list[State], peak: Peak) -> pd.DataFrame:
-    """A peak is an unfilled level, in proportion to its odds of being seen, or a state that no level explains."""
+    """A peak is an unfilled level, by its odds of being seen, or a state that no level explains."""
     questions = level_questions(model, states, peak.mass)
     outputs = {t: answer(model, questions, t) for t in ("mass", "width") if t in model.card["signatures"]}
     masses = outputs["mass"]
@@ -120,7 +120,8 @@ def _sightings(known: pd.DataFrame, states: list[State], peak: Peak) -> pd.DataF
 def explanations(model: Model, known: pd.DataFrame, states: list[State], peak: Peak) -> pd.DataFrame:
     """Every way to explain the peak: its state's `code`, `slot`, `h`, `matches`, `prior` and likelihoods.
 
-    An `extra` state has the slot of the level nearest to it. Each flavour has the same prior in all, of which known states take a fixed share.
+    An `extra` state has the slot of the level nearest to it. Each flavour has the same prior in all, of
+    which known states take a fixed share.
     """
     towers = Towers(known)
     h = np.array([towers.lighter(state.tower, peak.mass) for state in states])

@@ -31,7 +31,7 @@ def _known_rows(known: Knowledge, states: list[State]) -> pd.DataFrame:
 
 
 def _places(model: StoredModel, states: list[State], known: pd.DataFrame) -> tuple[pd.DataFrame, float]:
-    """The levels that no known state fills (the further ranks, for a model without levels), and their ceiling."""
+    """The levels that no known state fills (or the further ranks, without levels), and their ceiling."""
     if "level_mass" in model.card["signatures"]:
         questions = level_questions(model, states)
         outputs = answer(model, questions, "mass")
@@ -76,7 +76,8 @@ def spectrum(
         )
     if not (rows["expected"] <= max_mass).any():
         raise InputError(
-            f'"{whole.flavour}" has no level under {max_mass:g} MeV; the lightest is near {rows["expected"].min():.0f}'
+            f'"{whole.flavour}" has no level under {max_mass:g} MeV; '
+            f"the lightest is near {rows['expected'].min():.0f}"
         )
     rows = rows[rows["expected"] <= max_mass].sort_values("expected", ignore_index=True)
     numbers = pd.DataFrame([cells(states[code]) for code in rows["code"]], dtype=object)

@@ -15,17 +15,22 @@ from keras_meson.training.likelihood import DF, log_likelihood, total_scale
 def jacobian(layer: type[PhysicalLayer], pulls: Tensor, rows: Tensors, output: str) -> Tensor:
     """The derivative of each row's `output` by each constant, as [n, size]."""
     n_rows = ops.shape(next(iter(rows.values())))[0]
-    return ops.grad(lambda own: ops.sum(layer.distribution(own, rows)[output]))(ops.tile(pulls[None], (n_rows, 1)))
+    return ops.grad(lambda own: ops.sum(layer.distribution(own, rows)[output]))(
+        ops.tile(pulls[None], (n_rows, 1))
+    )
 
 
 @dataclass(frozen=True)
 class FisherScoring:
-    """Maximises the posterior of `state["pulls"]`. The rows and their observations are in the state or the data."""
+    """Maximises the posterior of `state["pulls"]`. The rows are in the state or in the data."""
 
     layer: type[PhysicalLayer]
 
     def __call__(self, state: Tensors, batch: Tensors, data: Tensors) -> tuple[Tensors, Tensor]:
-        pulls, rows = state["pulls"], data | {name: values for name, values in state.items() if name != "pulls"}
+        pulls, rows = (
+            state["pulls"],
+            data | {name: values for name, values in state.items() if name != "pulls"},
+        )
         out = self.layer.distribution(pulls[None], rows)
 
         def likelihood(loc: Tensor, log_scale: Tensor) -> Tensor:

@@ -20,7 +20,9 @@ def student_pdf(z: Any) -> Any:
     return 0.375 * (1 + z * z / 4) ** -2.5
 
 
-def observations(value: np.ndarray, error: np.ndarray, kind: np.ndarray, weight: np.ndarray) -> dict[str, np.ndarray]:
+def observations(
+    value: np.ndarray, error: np.ndarray, kind: np.ndarray, weight: np.ndarray
+) -> dict[str, np.ndarray]:
     """What `log_likelihood` takes. A range spans `value` plus and minus `error`."""
     arrays = {"value": value, "error": error, "weight": weight}
     arrays |= {"is_range": (kind == "range") & (error > 0), "is_limit": kind == "upper_limit"}

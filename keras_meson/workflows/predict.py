@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from keras_meson.workflows.notes import write_notes
 from keras_meson.workflows.questions import Questions, ask, signature_inputs
 
 ModelSource = str | Path | StoredModel
-States = Source | Sequence[str]
+States: TypeAlias = Source | Sequence[str]
 
 
 def one_state(names: Sequence[str] = (), **columns: object) -> pd.DataFrame:

@@ -58,8 +58,8 @@ def learnable_targets(approach: str, table: pd.DataFrame) -> tuple[str, ...]:
     target, count = next(iter(counts.items()))
     if count < MIN_FAMILIES:
         raise InputError(
-            f"training needs at least {MIN_FAMILIES} families with a {target} and a J^PC, so that some can be "
-            f"held out for the intervals; the data have {count}"
+            f"training needs at least {MIN_FAMILIES} families with a {target} and a J^PC, so that some "
+            f"can be held out for the intervals; the data have {count}"
         )
     return tuple(target for target, count in counts.items() if count >= MIN_FAMILIES)
 

@@ -1,4 +1,4 @@
-"""Trains one job split by member and one split by batch, on whatever devices it finds, and saves the weights."""
+"""Trains one job split by member and one split by batch on the devices it finds, and saves the weights."""
 
 import sys
 from dataclasses import replace

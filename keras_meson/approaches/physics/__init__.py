@@ -7,7 +7,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from keras_meson.approaches.base import BaseRecipe, TrainingSet
-from keras_meson.approaches.physics.mass import Levels, Sample, fit_constants, mass_tables
+from keras_meson.approaches.physics.levels import Levels
+from keras_meson.approaches.physics.mass import Sample, fit_constants, mass_tables
 from keras_meson.approaches.physics.width import fit_widths
 from keras_meson.models.physics.predictor import PhysicsPredictor
 from keras_meson.states.columns import STATE

@@ -1,26 +1,21 @@
 """Fitting the quark model: its constants and the matching of states to levels, in turns. In GeV."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache, partial
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from keras import ops
-from scipy.special import expit
 
+from keras_meson.approaches.physics.levels import THRESHOLD_REACH, Levels, Spectrum
 from keras_meson.approaches.physics.matching import N_RANKS, Known, Ladders, posterior, rank_tables
 from keras_meson.approaches.physics.residual import correct_levels, sharing_keys
-from keras_meson.approaches.physics.visibility import extra_rates, seen_odds, visibility_features
-from keras_meson.models.flat import Tensor, Tensors
-from keras_meson.models.physics.level_rows import layer_rows, level_table, pair_flavours
-from keras_meson.models.physics.quark_model import SPREADS, TERMS, QuarkModel
-from keras_meson.models.physics.salpeter import wave_functions
+from keras_meson.approaches.physics.visibility import extra_rates, seen_odds
+from keras_meson.models.physics.quark_model import TERMS, QuarkModel
 from keras_meson.states.checks import per_state
 from keras_meson.states.grid import grid
 from keras_meson.states.levels import N_SLOTS
-from keras_meson.training.chunk import compiled
-from keras_meson.training.fisher import FisherScoring, jacobian, stack_rows, steady_rate
+from keras_meson.training.fisher import FisherScoring, stack_rows, steady_rate
 from keras_meson.training.job import Arrays, Job
 from keras_meson.training.likelihood import observations
 from keras_meson.training.loop import Trainer
@@ -28,8 +23,6 @@ from keras_meson.validation.scores import has_value
 
 _ROUNDS = 8
 _NO_LEVEL = 1e3
-_OPEN = list(SPREADS).index("scatter_open")
-_THRESHOLD_REACH = 0.05  # Coupled channels start to move a level about this far under their threshold.
 
 
 @dataclass(frozen=True)
@@ -49,9 +42,18 @@ class Sample:
             tower=per_state(rows, lambda state: grid().numbers[state.completions()[0].tower]),
             error=rows[["mass_err_lo", "mass_err_hi"]].mean(axis=1).fillna(0),
         )
-        own = rows.groupby(["tower", "h"]).agg({"mass": "mean", "error": "mean", "mass_kind": "first"}).reset_index()
+        own = (
+            rows.groupby(["tower", "h"])
+            .agg({"mass": "mean", "error": "mean", "mass_kind": "first"})
+            .reset_index()
+        )
         numbers = (own["tower"].to_numpy(int), own["h"].to_numpy(int))
-        return cls(*numbers, own["mass"].to_numpy() / 1000, own["error"].to_numpy() / 1000, own["mass_kind"].to_numpy(str))
+        return cls(
+            *numbers,
+            own["mass"].to_numpy() / 1000,
+            own["error"].to_numpy() / 1000,
+            own["mass_kind"].to_numpy(str),
+        )
 
     def known(self, towers: np.ndarray) -> Known:
         mass, error = np.full((2, len(towers), N_RANKS), np.nan)
@@ -60,75 +62,13 @@ class Sample:
         return Known(mass, error)
 
 
-class Levels:
-    """The levels of some towers of the grid, the q q~ towers first and all of them."""
-
-    def __init__(self, towers: np.ndarray) -> None:
-        table = level_table()
-        self.towers = np.union1d(table["tower"][table["group"] != "four_quark"], towers)
-        self.table = table[table["tower"].isin(self.towers)]
-        self.place = np.searchsorted(self.towers, self.table["tower"]), self.table.index.to_numpy() % N_SLOTS
-        self.rows = layer_rows(self.table)
-        self.orbit = tuple(self.table[name].to_numpy() - (name == "n") for name in ("flavour", "orbital", "n"))
-        self.pairs = self.table[self.table["group"] != "four_quark"]
-        self.visibility = visibility_features(self.pairs)
-        self.heavy = (self.table["group"] == "heavy").to_numpy()
-        self.open_flavour = self.table["open_flavour"].to_numpy()
-        self.first = self.table.groupby("tower").first()
-        self.flavours = pd.factorize(pd.Series([(s.flavour, s.isospin) for s in map(grid().towers.__getitem__, self.towers)]))[0]
-
-    def on_grid(self, values: np.ndarray, empty: float = 0.0) -> np.ndarray:
-        """Values for each level as [towers, slots, ...]."""
-        result = np.full((len(self.towers), N_SLOTS, *values.shape[1:]), empty)
-        result[self.place] = values
-        return result
-
-
-@cache
-def _compiled() -> tuple[object, object]:
-    def outputs(pulls: Tensor, rows: Tensors) -> Tensors:
-        return QuarkModel.distribution(pulls[None], rows)
-
-    return compiled(outputs, xla=False), compiled(partial(jacobian, QuarkModel, output="loc"), xla=False)
-
-
-@dataclass(frozen=True)
-class Spectrum:
-    """The levels for one set of constants. `rows` are the layer's inputs for the q q~ towers."""
-
-    levels: Levels
-    pulls: np.ndarray
-    waves: Arrays
-    terms: np.ndarray
-    scale: np.ndarray
-    is_open: np.ndarray
-
-    @classmethod
-    def solve(cls, levels: Levels, pulls: np.ndarray) -> "Spectrum":
-        spectrum = cls(levels, pulls, wave_functions(pulls, pair_flavours()), np.empty(0), np.empty(0), np.zeros(len(levels.table)))
-        n_pairs = len(levels.pairs)
-        # Four-quark levels use no wave function, so one mesh point stands in for theirs.
-        parts = [spectrum.rows(slice(n_pairs)), spectrum.rows(slice(n_pairs, None), n_points=1)]
-        outputs = [_compiled()[0](pulls, rows) for rows in parts]  # type: ignore[operator]
-        terms, log_scale = (np.concatenate([out[name] for out in outputs]).astype(float) for name in ("terms", "log_scale"))
-        is_open = levels.heavy * expit((terms.sum(1) - levels.open_flavour) / _THRESHOLD_REACH)
-        factor = float(QuarkModel.constants(ops.convert_to_tensor(pulls[None]))["scatter_open"][0, 0])
-        return replace(spectrum, terms=terms, scale=np.exp(log_scale + factor * is_open), is_open=is_open)
-
-    def rows(self, which: np.ndarray | slice, n_points: int | None = None) -> Arrays:
-        rows = {name: values[which].copy() for name, values in self.levels.rows.items()}
-        rows["spreads"][:, _OPEN] = self.is_open[which]
-        orbit = tuple(index[which] for index in self.levels.orbit)
-        return rows | {name: values[..., :n_points][orbit] for name, values in self.waves.items()}
-
-
 def _ladders(levels: Levels, loc: np.ndarray, scale: np.ndarray, known: Known) -> tuple[Ladders, np.ndarray]:
-    """The levels with their visibility and the rate of extra states, and the matching that goes with those."""
+    """The levels with their visibility and the rate of extra states, and the matching for those."""
     slots, n_pairs = levels.place[1], len(levels.pairs)
     odds = np.where(np.arange(len(loc)) < n_pairs, 2.0 * 0.6**slots, 2.0 * 0.3**slots)
     masses = levels.on_grid(loc, _NO_LEVEL)
     heavy = (levels.first["group"] == "heavy").to_numpy()
-    onset = np.where(heavy, levels.first["open_flavour"] - _THRESHOLD_REACH, masses.min(axis=1))
+    onset = np.where(heavy, levels.first["open_flavour"] - THRESHOLD_REACH, masses.min(axis=1))
     seen, counts = np.isfinite(known.mass), np.zeros(len(masses))
     filled = np.flatnonzero(seen.any(axis=1))
     own = Known(known.mass[filled], known.error[filled])
@@ -147,7 +87,9 @@ def _matched(levels: Levels, sample: Sample, weights: np.ndarray) -> tuple[np.nd
     """Each family's likeliest level, as a row of `levels`, and its probability."""
     tower = np.searchsorted(levels.towers, sample.tower)
     own = weights[tower, sample.rank]
-    return levels.on_grid(np.arange(len(levels.table)))[tower, own.argmax(axis=1)].astype(int), own.max(axis=1)
+    return levels.on_grid(np.arange(len(levels.table)))[tower, own.argmax(axis=1)].astype(int), own.max(
+        axis=1
+    )
 
 
 def _training_rows(levels: Levels, sample: Sample, pulls: np.ndarray, first: bool) -> Arrays:
@@ -163,13 +105,18 @@ def _training_rows(levels: Levels, sample: Sample, pulls: np.ndarray, first: boo
     return spectrum.rows(matched) | observations(sample.mass, sample.error, sample.kind, weight)
 
 
-def fit_constants(levels: Levels, samples: Sequence[Sample], n_steps: int, seed: int, trainer: Trainer) -> np.ndarray:
+def fit_constants(
+    levels: Levels, samples: Sequence[Sample], n_steps: int, seed: int, trainer: Trainer
+) -> np.ndarray:
     """The quark model's constants for each sample, as [samples, size]."""
 
     def rematch(state: Arrays, done: int, losses: object = None) -> Arrays:
         if done == n_steps:
             return state
-        members = [_training_rows(levels, s, pulls, not done) for s, pulls in zip(samples, state["pulls"], strict=True)]
+        members = [
+            _training_rows(levels, s, pulls, not done)
+            for s, pulls in zip(samples, state["pulls"], strict=True)
+        ]
         return stack_rows(members) | {"pulls": state["pulls"]}
 
     job = Job(
@@ -194,18 +141,22 @@ def mass_tables(levels: Levels, sample: Sample, pulls: np.ndarray) -> Arrays:
     matched, weight = _matched(levels, sample, _ladders(levels, formula, scale, known)[1])
     loc = formula.copy()
     if (usable := (matched < n_pairs) & (weight > 0.3)).any():
-        slopes = np.asarray(_compiled()[1](pulls, spectrum.rows(slice(n_pairs))), float)  # type: ignore[operator]
+        slopes = spectrum.slopes()
         centre = formula[:n_pairs] - slopes @ pulls
         own = matched[usable]
         regimes = levels.pairs["group"].cat.codes.to_numpy(int) * 2 + (spectrum.is_open[:n_pairs] > 0.5)
         error = known.error[np.searchsorted(levels.towers, sample.tower), sample.rank][usable]
         data = (own, sample.mass[usable] - centre[own], error, weight[usable])
-        correction, scale[:n_pairs] = correct_levels(scale[:n_pairs], slopes, sharing_keys(levels.pairs), regimes, *data)
+        correction, scale[:n_pairs] = correct_levels(
+            scale[:n_pairs], slopes, sharing_keys(levels.pairs), regimes, *data
+        )
         loc[:n_pairs] = np.maximum(centre + correction, 0.1)
     ladders, weights = _ladders(levels, loc, scale, known)
     ranks = rank_tables(ladders, known)
     weights = weights * np.isfinite(known.mass)[..., None]
-    lighter = np.max((known.mass[:, :, None] < ladders.loc[:, None]) * np.arange(1, N_RANKS + 1)[:, None], axis=1)
+    lighter = np.max(
+        (known.mass[:, :, None] < ladders.loc[:, None]) * np.arange(1, N_RANKS + 1)[:, None], axis=1
+    )
     return {
         "rank_mass": 1000 * ranks["mass"],
         "rank_spread": ranks["reach"] / ranks["mass"],
@@ -216,6 +167,7 @@ def mass_tables(levels: Levels, sample: Sample, pulls: np.ndarray) -> Arrays:
         "level_log_odds": np.log(ladders.odds + 1e-13),
         "level_occupancy": weights.sum(axis=1),
         "level_rank": np.where(weights.sum(axis=1) > 0.5, weights.argmax(axis=1), lighter),
-        "level_terms": 1000 * levels.on_grid(np.column_stack([spectrum.terms[:, 1 : len(TERMS)], loc - formula])),
+        "level_terms": 1000
+        * levels.on_grid(np.column_stack([spectrum.terms[:, 1 : len(TERMS)], loc - formula])),
         "extra": np.column_stack([ladders.extra_rate / 1000, 1000 * ladders.onset]),
     }

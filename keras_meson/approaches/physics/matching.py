@@ -4,6 +4,7 @@ A matching keeps the order of masses. Its weight is the product, over ranks, of 
 seen times the density of the state's mass there, or of the rate of extra states.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +20,7 @@ _LEAST_GAP = 0.001
 
 @dataclass(frozen=True)
 class Ladders:
-    """Levels [towers, slots] (odds 0 where a slot is empty), and extra states per GeV above `onset` [towers]."""
+    """Levels [towers, slots] with odds 0 in an empty slot, and extra states per GeV above `onset`."""
 
     loc: np.ndarray
     scale: np.ndarray
@@ -60,7 +61,7 @@ def _extra_span(
 
 
 def posterior(ladders: Ladders, known: Known, n_ranks: np.ndarray) -> np.ndarray:
-    """The probability [towers, ranks, slots] that each of the first `n_ranks` is each level, and not extra."""
+    """The probability [towers, ranks, slots] that each of the first `n_ranks` is each level."""
     order = np.argsort(ladders.loc, axis=1, kind="stable")
     loc, scale, odds = (
         np.take_along_axis(x, order, 1)[:, None] for x in (ladders.loc, ladders.scale, ladders.odds)
@@ -117,10 +118,12 @@ def _median_and_reach(
             weight.sum(1) + extra
         )
 
-    def solve(rising: object, target: float, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    def solve(
+        rising: Callable[[np.ndarray], np.ndarray], target: float, left: np.ndarray, right: np.ndarray
+    ) -> np.ndarray:
         for _ in range(20):
             middle = (left + right) / 2
-            short = rising(middle) < target  # type: ignore[operator]
+            short = rising(middle) < target
             left, right = np.where(short, middle, left), np.where(short, right, middle)
         return (left + right) / 2
 
@@ -129,7 +132,7 @@ def _median_and_reach(
 
 
 def rank_tables(ladders: Ladders, known: Known) -> dict[str, np.ndarray]:
-    """For each rank: its `mass`, which rises with the rank, its `reach`, its `slot` and the `confidence` in that."""
+    """For each rank: its `mass`, which rises with the rank, `reach`, `slot` and `confidence` in that."""
     n_ranks, ranks = known.n_ranks, np.arange(N_RANKS)
     following = (ranks == n_ranks[:, None])[..., None]
     one_more = posterior(ladders, known, np.minimum(n_ranks + 1, N_RANKS))

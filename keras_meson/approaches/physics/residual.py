@@ -10,7 +10,7 @@ from scipy.linalg import cho_factor, cho_solve
 
 from keras_meson.training.likelihood import DF
 
-# Each kind of shared error: the columns that two levels must agree in, and its starting share of the variance.
+# Each kind of shared error: the columns that two levels must agree in, and its first share of the variance.
 _SHARED = (
     (["flavour", "n", "orbital"], 0.2),
     (["flavour", "n", "orbital", "isospin", "doublet"], 0.1),
@@ -61,11 +61,15 @@ def correct_levels(
         alpha = inverse @ residual
         found, expected = alpha * (parts @ alpha), (parts * inverse).sum(axis=2)
         members = np.eye(shares.shape[1])[own]
-        shares = shares * ((found @ members).clip(0) + _PRIOR_COUNT * starts / shares) / (
-            (expected @ members).clip(0) + _PRIOR_COUNT
+        shares = (
+            shares
+            * ((found @ members).clip(0) + _PRIOR_COUNT * starts / shares)
+            / ((expected @ members).clip(0) + _PRIOR_COUNT)
         )
         # A state far from its leave-one-out prediction keeps that to itself, as under Student's t.
-        inflation = np.sqrt(inflation * (DF + alpha**2 / inverse.diagonal() * inflation**0.5) / (DF + 1) / weight)
+        inflation = np.sqrt(
+            inflation * (DF + alpha**2 / inverse.diagonal() * inflation**0.5) / (DF + 1) / weight
+        )
     every = np.sqrt(shares[:, regimes]) * scale
     cross = slopes @ slopes[matched].T
     for kind in range(len(keys)):

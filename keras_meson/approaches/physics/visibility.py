@@ -9,7 +9,7 @@ _EXTRA_PRIOR_COUNT = 0.5
 
 
 def visibility_features(levels: pd.DataFrame) -> np.ndarray:
-    """Production and detection favour low excitation, natural parity, e+ e- quantum numbers and narrowness."""
+    """Experiments favour low excitation, natural parity, e+ e- quantum numbers and narrowness."""
     natural = levels["parity"] == (-1.0) ** levels["spin"]
     vector = (levels["spin"] == 1) & (levels["parity"] == -1)
     groups = pd.get_dummies(levels["group"]).to_numpy(float)
@@ -28,7 +28,9 @@ def visibility_features(levels: pd.DataFrame) -> np.ndarray:
         levels["scalar"],
         levels["spin"] == 0,
     ]
-    return np.column_stack([*shared, multiplet / 2, groups * radial[:, None] / 4, groups * orbital[:, None] / 4])
+    return np.column_stack(
+        [*shared, multiplet / 2, groups * radial[:, None] / 4, groups * orbital[:, None] / 4]
+    )
 
 
 def seen_odds(features: np.ndarray, occupancy: np.ndarray) -> np.ndarray:

@@ -38,7 +38,12 @@ def _training_rows(predictor: PhysicsPredictor, table: pd.DataFrame) -> Arrays:
 
 
 def fit_widths(
-    predictors: Sequence[PhysicsPredictor], tables: Sequence[pd.DataFrame], n_members: int, n_steps: int, seed: int, trainer: Trainer
+    predictors: Sequence[PhysicsPredictor],
+    tables: Sequence[pd.DataFrame],
+    n_members: int,
+    n_steps: int,
+    seed: int,
+    trainer: Trainer,
 ) -> None:
     """Several members each weigh the states at random, as in a Bayesian bootstrap, and are averaged."""
     rng, members = np.random.default_rng(seed), []

@@ -48,7 +48,7 @@ def side_code(quarks: str) -> int:
 
 
 def _addresses() -> dict[str, np.ndarray]:
-    """`side` numbers the side codes; `flavour` and `sign` take two sides; `tower` takes a flavour and I, C, J, P."""
+    """`side` takes a side's code, `flavour` and `sign` two sides, and `tower` a flavour with I, C, J, P."""
     sides = list(
         dict.fromkeys(side for flavour in grid().flavours for side in (flavour.quarks, flavour.antiquarks))
     )
@@ -151,7 +151,7 @@ def _lowest_waves(tower: State, channels: list[Channel]) -> list[int]:
 
 
 def _wave_shares(tower: State, level: Level | None, channels: list[Channel]) -> np.ndarray:
-    """For each channel: how far over its lowest wave the decay starts, that wave's share, and the next one's."""
+    """For each channel: how far over its lowest wave the decay starts, that wave's share and the next's."""
     shares = np.array([[0.0], [1.0], [0.0]], np.float32).repeat(MAX_CHANNELS, axis=1)
     for index, (channel, lowest) in enumerate(zip(channels, _lowest_waves(tower, channels), strict=False)):
         if level and level.kind == "q q~" and channel.is_ground and lowest >= 0:

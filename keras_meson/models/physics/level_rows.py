@@ -130,7 +130,7 @@ def _four_quark_rows(tower: State, channels: list[Channel]) -> Iterator[dict[str
 @cache
 def level_table() -> pd.DataFrame:
     """One row for each level, indexed by tower number * N_SLOTS + slot."""
-    rows = {}
+    rows: dict[int, dict[str, Any]] = {}
     for number, tower in enumerate(grid().towers):
         channels = grid().channels_of(number)
         own: Any = (

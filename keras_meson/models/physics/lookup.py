@@ -34,7 +34,7 @@ class Lookup(keras.Layer):
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.tables = {}
+        self.tables: dict[str, keras.Variable] = {}
         for name, values in decay_tables().items():
             dtype = "float32" if values.dtype.kind == "f" else "int16"
             self._add(name, values.shape, dtype).assign(values.astype(dtype))
@@ -43,7 +43,9 @@ class Lookup(keras.Layer):
         self.built = True
 
     def _add(self, name: str, shape: tuple[int, ...], dtype: str) -> keras.Variable:
-        self.tables[name] = self.add_weight(shape=shape, dtype=dtype, initializer="zeros", trainable=False, name=name)
+        self.tables[name] = self.add_weight(
+            shape=shape, dtype=dtype, initializer="zeros", trainable=False, name=name
+        )
         return self.tables[name]
 
     def fill(self, towers: np.ndarray, fitted: dict[str, np.ndarray]) -> None:
@@ -62,12 +64,20 @@ class Lookup(keras.Layer):
         quarks, isospin, spin = inputs["quarks"], inputs["I"], inputs["J"]
         n_sides = round(self.tables["flavour"].shape[0] ** 0.5)
         codes = (ops.sum((quarks * SIDE_WEIGHTS)[:, side::2], axis=1) for side in (0, 1))
-        first, second = (self.rows("side", whole(code, self.tables["side"].shape[0] - 1), "int32") for code in codes)
+        first, second = (
+            self.rows("side", whole(code, self.tables["side"].shape[0] - 1), "int32") for code in codes
+        )
         pair = first * n_sides + second
         # A charged state has no C of its own, but G = C(-1)^I gives its neutral partner's.
         odd = ops.cast(ops.abs(isospin - 1) < 0.1, "float32")
-        c = ops.where(inputs["C"] != 0, inputs["C"], ops.where(inputs["G"] != 0, inputs["G"] * (1 - 2 * odd), inputs["P"]))
-        place = (self.rows("flavour", pair, "int32") * 5 + whole(2 * isospin, 4)) * 2 + ops.cast(c < 0, "int32")
+        c = ops.where(
+            inputs["C"] != 0,
+            inputs["C"],
+            ops.where(inputs["G"] != 0, inputs["G"] * (1 - 2 * odd), inputs["P"]),
+        )
+        place = (self.rows("flavour", pair, "int32") * 5 + whole(2 * isospin, 4)) * 2 + ops.cast(
+            c < 0, "int32"
+        )
         place = (place * (MAX_SPIN + 1) + whole(spin, MAX_SPIN)) * 2 + ops.cast(inputs["P"] < 0, "int32")
         tower = self.rows("tower", place, "int32")
         i3 = (quarks[:, 2] - quarks[:, 3] - quarks[:, 0] + quarks[:, 1]) / 2 * self.rows("sign", pair)

@@ -70,7 +70,7 @@ class PhysicsPredictor(Predictor):
         }
 
     def decay_inputs(self, inputs: Tensors) -> Tensors:
-        """The width layer's inputs, for the named `level` or else the one that the rank and the mass suggest."""
+        """The width layer's inputs, for the named `level` or the one that the rank and the mass suggest."""
         if "level" in inputs:
             place, weights, _ = self._named(inputs)
             slot = whole(inputs["level"], N_SLOTS - 1)
@@ -130,7 +130,10 @@ class PhysicsPredictor(Predictor):
         def shapes(*names: str) -> dict[str, tuple[int, ...]]:
             return {"quarks": (10,)} | dict.fromkeys(("I", "J", "P", "C", "G", *names), ())
 
-        endpoints = {"mass": (self.mass, shapes("h")), "level_mass": (self.level_mass, shapes("level"))}
+        endpoints: dict[str, Endpoint] = {
+            "mass": (self.mass, shapes("h")),
+            "level_mass": (self.level_mass, shapes("level")),
+        }
         if "width" in self.intervals:
             endpoints["width"] = (self.width, shapes("h", "mass"))
             endpoints["level_width"] = (self.width, shapes("level", "mass"))

@@ -34,12 +34,19 @@ def wave_functions(pulls: np.ndarray, flavours: dict[str, np.ndarray]) -> dict[s
     c = QuarkModel.constants(ops.convert_to_tensor(pulls[None]))
     m1, m2 = (ops.convert_to_numpy(m).astype(float) for m in quark_masses(c, flavours))
     x, p_square, basis = _mesh()
-    step = 0.45 * (2 * m1 * m2 / (m1 + m2) / 0.3) ** (-1 / 3)  # Sizes in a linear potential go as mass^(-1/3).
+    step = 0.45 * (2 * m1 * m2 / (m1 + m2) / 0.3) ** (
+        -1 / 3
+    )  # Sizes in a linear potential go as mass^(-1/3).
     r, p_square = step * x, p_square / step[:, None] ** 2
     energy = np.sqrt(p_square + m1[:, None] ** 2) + np.sqrt(p_square + m2[:, None] ** 2)
     hamiltonian = (basis * energy[:, :, None]) @ basis.mT
     diagonal = np.arange(N_POINTS)
     hamiltonian[:, :, diagonal, diagonal] += ops.convert_to_numpy(potential(c, r.astype(np.float32)))[:, None]
     states = np.linalg.eigh(hamiltonian)[1][..., :N_RADIAL].mT
-    arrays = {"r": r[:, None, None], "p_square": p_square[:, :, None], "r_density": states**2, "p_density": (states @ basis) ** 2}
+    arrays = {
+        "r": r[:, None, None],
+        "p_square": p_square[:, :, None],
+        "r_density": states**2,
+        "p_density": (states @ basis) ** 2,
+    }
     return {name: np.broadcast_to(values.astype(np.float32), states.shape) for name, values in arrays.items()}
