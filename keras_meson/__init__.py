@@ -1,11 +1,9 @@
 """Meson masses, widths, quantum numbers and lineshapes. All energies are in MeV."""
 
-from importlib import import_module
-from typing import Any
+from keras_meson.lazy import lazy_names
 
 __version__ = "0.1.0"
 
-# Imported on first use, so that `meson-keras --help` loads neither pandas nor TensorFlow.
 _PUBLIC = {
     "InputError": "errors",
     "MesonError": "errors",
@@ -27,13 +25,4 @@ _PUBLIC = {
     "reproduce": "studies.reproduce",
 }
 __all__ = list(_PUBLIC)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _PUBLIC:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_PUBLIC[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = lazy_names(__name__, _PUBLIC)

@@ -1,9 +1,7 @@
 """Near-threshold lineshapes: molecule or elementary state. All energies are in MeV."""
 
-from importlib import import_module
-from typing import Any
+from keras_meson.lazy import lazy_names
 
-# Imported on first use, so that each command loads only what it needs.
 _PUBLIC = {
     "classify": "classification",
     "Classification": "result",
@@ -21,13 +19,4 @@ _PUBLIC = {
     "fit": "paper_fit",
 }
 __all__ = list(_PUBLIC)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _PUBLIC:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_PUBLIC[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = lazy_names(__name__, _PUBLIC)

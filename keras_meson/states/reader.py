@@ -10,6 +10,7 @@ import pandas as pd
 from keras_meson.errors import InputError
 from keras_meson.files.text import label, read_lines
 from keras_meson.states.columns import read_heading
+from keras_meson.states.hdf5 import hdf5_chunks
 
 CHUNK_CELLS = 600_000
 MAX_COLUMNS = 200
@@ -81,8 +82,6 @@ def _text_chunks(path: Path | str) -> Iterator[pd.DataFrame]:
 
 def read_chunks(path: Path | str) -> Iterator[pd.DataFrame]:
     """The rows of a CSV or HDF5 file (`-` is standard input), a bounded number at a time."""
-    from keras_meson.states.hdf5 import hdf5_chunks
-
     empty = True
     for chunk in hdf5_chunks(Path(path), CHUNK_CELLS) if is_hdf5(path) else _text_chunks(path):
         empty = False

@@ -8,6 +8,7 @@ import pandas as pd
 
 from keras_meson.states.checks import Rows, per_state, read_quantum_numbers
 from keras_meson.states.columns import STATE
+from keras_meson.states.names import catalog_index
 from keras_meson.states.shipped import catalog_table
 
 
@@ -72,8 +73,6 @@ def catalog_towers() -> Towers:
 
 def _catalog_families(table: pd.DataFrame) -> pd.Series:
     """The catalog's family for each row that bears a catalog state's name and flavour."""
-    from keras_meson.states.names import catalog_index
-
     known, index = catalog_states(), catalog_index()
     families = []
     for name, state in zip(table["name"], table[STATE], strict=True):
