@@ -43,4 +43,6 @@ def load_checkpoint(path: Path, job: Job) -> Progress:
         with np.load(path) as file:
             return Progress({name: file[name] for name in job.state}, file["losses"])
     except (zipfile.BadZipFile, ValueError, KeyError, EOFError, OSError, RuntimeError):
-        raise InputError(f"the checkpoint {path} is damaged; delete it to train that part again") from None
+        raise InputError(
+            f"the checkpoint {path} is damaged; start again with --force and no --resume"
+        ) from None

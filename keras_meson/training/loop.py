@@ -10,7 +10,7 @@ import numpy as np
 from rich import progress as bars
 from rich.console import Console
 
-from keras_meson.errors import MesonError
+from keras_meson.errors import InputError, MesonError
 from keras_meson.training.checkpoint import Progress, checkpoint_path, load_checkpoint, save_checkpoint
 from keras_meson.training.devices import Devices, find_devices
 from keras_meson.training.job import Job
@@ -41,26 +41,37 @@ class Trainer:
         self._interval = float(os.environ.get("MESON_KERAS_CHECKPOINT_SECONDS", 30))
         self._saved_at = time.monotonic()
         self._unsaved: dict[Path, Progress] = {}
+        self._unused = set(self.checkpoints.glob("[!.]*.npz")) if self.checkpoints else set()
 
     def _checkpoint(self, path: Path, progress: Progress) -> None:
         """Short runs never touch the disk; long ones also save the short jobs they have finished."""
         self._unsaved[path] = progress
         if time.monotonic() - self._saved_at >= self._interval:
-            while self._unsaved:
-                save_checkpoint(*self._unsaved.popitem())
+            for item in self._unsaved.items():
+                save_checkpoint(*item)
+            self._unsaved.clear()
             self._saved_at = time.monotonic()
+
+    def _start(self, job: Job, path: Path | None) -> Progress:
+        if path and path in self._unused:
+            self._unused.remove(path)
+            progress = load_checkpoint(path, job)
+            log.info(
+                "%s: resuming after step %d", job.name, min(job.n_steps, len(progress.losses) * job.chunk)
+            )
+            return progress
+        if self._unused:  # Jobs are saved in order, so these belong to a run that went another way.
+            raise InputError(
+                f"the checkpoint in {self.checkpoints} is from a run with other data or options; "
+                "repeat those with --resume, or start again with --force and no --resume"
+            )
+        return Progress(job.state, np.zeros((0, job.n_members), np.float32))
 
     def run(self, job: Job) -> Progress:
         """Train to the end. The result depends on `job` alone, however often it was interrupted."""
         devices = self.devices or find_devices()
         path = checkpoint_path(self.checkpoints, job) if self.checkpoints else None
-        progress = Progress(job.state, np.zeros((0, job.n_members), np.float32))
-        if path and path.exists():
-            progress = load_checkpoint(path, job)
-            log.info(
-                "%s: resuming after step %d", job.name, min(job.n_steps, len(progress.losses) * job.chunk)
-            )
-        progress = devices.as_on_chief(progress)
+        progress = devices.as_on_chief(self._start(job, path))
         advance = devices.bind(job)
         first = len(progress.losses)
         with _progress_bar() as bar:

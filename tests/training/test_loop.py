@@ -121,3 +121,9 @@ def test_the_likelihood_treats_ranges_and_limits_as_such(trainer):
     assert found == pytest.approx(
         [t.pdf(1, 4, scale=1.25**0.5), t.cdf(1.5, 4) - t.cdf(0.5, 4), t.cdf(1, 4)], rel=1e-4
     )
+
+
+def test_resuming_with_other_options_is_refused(interrupted):
+    job, resumed = interrupted
+    with pytest.raises(InputError, match="other data or options"):
+        resumed.run(replace(job, seed=5))
