@@ -80,7 +80,8 @@ def main(approaches: tuple[str, ...], split: str) -> None:
             result = evaluate(name, split=split)
             predictions = with_states(result.predictions).assign(synthetic=0)
             more = {"By sector": result.scores, "Outliers": result.outliers}
-        write_report(subset_scores(predictions), source=f"{name}; {split} split", more=more)
+        hidden = () if more else ("coverage68", "coverage95")  # ExtraTrees has no intervals.
+        write_report(subset_scores(predictions), source=f"{name}; {split} split", more=more, hidden=hidden)
 
 
 if __name__ == "__main__":

@@ -43,6 +43,11 @@ def destination(output: Path | None) -> Iterator[BinaryIO]:
         sys.stdout.buffer.flush()
 
 
+def _length(cells: dict[str, list[str]]) -> int:
+    """The shortest line that holds a row. Only the note can be wrapped."""
+    return sum(25 if name == "note" else max(map(len, [name, *column])) + 2 for name, column in cells.items())
+
+
 def _text(title: str, table: pd.DataFrame, terminal: bool) -> str:
     from rich import box
     from rich.console import Console
@@ -51,9 +56,11 @@ def _text(title: str, table: pd.DataFrame, terminal: bool) -> str:
 
     cells = readable(table)
     width = shutil.get_terminal_size().columns if terminal else 100_000
-    needed = sum(max(map(len, [name, *column])) + 2 for name, column in cells.items() if name != "note")
+    down_the_page = _length(cells) > width and len(table) <= 3
+    if _length(cells) > width and not down_the_page:
+        cells = {name: column for name, column in cells.items() if not name.endswith(" 95%")}
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    if needed > width and len(table) <= 10:  # A few wide rows read better down the page.
+    if down_the_page:
         grid.show_header = False
         for row in zip(*cells.values(), strict=True):
             for name, cell in zip(cells, row, strict=True):
@@ -66,7 +73,7 @@ def _text(title: str, table: pd.DataFrame, terminal: bool) -> str:
         for row in zip(*cells.values(), strict=True):
             grid.add_row(*map(Text, row))
     page = io.StringIO()
-    fits = needed + 25 * ("note" in cells) <= width or not grid.show_header
+    fits = down_the_page or _length(cells) <= width
     Console(file=page, width=width if fits else 100_000).print(grid)
     lines = [title] * bool(title) + [line.rstrip() for line in page.getvalue().splitlines()]
     return "\n".join(lines) + "\n\n"

@@ -16,7 +16,7 @@ from keras_meson.workflows.predict import ModelSource, one_state, predict
 from keras_meson.workflows.questions import answer, direct_questions, level_questions
 
 # How far above the lightest vector or tetraquark the spectrum reaches by default, in MeV.
-_DEFAULT_REACH = {False: 1100.0, True: 500.0}
+_DEFAULT_REACH = {False: 1200.0, True: 500.0}
 _HIGHEST_SPIN_WITHOUT_LEVELS = 4
 _MEASURED = [column for target in TARGETS for column in measurement_columns(target)]
 

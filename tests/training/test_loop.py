@@ -97,7 +97,7 @@ def test_a_damaged_checkpoint_is_refused(interrupted, tmp_path):
     for damaged in (b"", whole[:-40], whole[:600] + bytes(50) + whole[650:]):
         path.write_bytes(damaged)
         with pytest.raises(InputError, match=r"checkpoint .* is damaged"):
-            resumed.run(job)
+            replace(resumed).run(job)
 
 
 def test_calibration_recovers_a_student_t():

@@ -157,6 +157,7 @@ def layer_rows(levels: pd.DataFrame) -> dict[str, np.ndarray]:
     """The inputs of `QuarkModel` for rows of `level_table`, all but the wave functions."""
     columns = {
         "is_pair": "is_pair",
+        "is_hybrid": "gluon",
         "threshold": "threshold",
         "spin_factors": list(SPIN_FACTORS),
         "goldstone": ["goldstone", "goldstone_strange", "singlet"],

@@ -41,7 +41,7 @@ _GOLDSTONE = {
     "anomaly": positive(0.7, 0.3, "the singlet's extra M^2, GeV^2"),
 }
 SHIFTS = {
-    "gluon": Prior(1.0, 0.2, "excited gluon field of a hybrid"),
+    "gluon": Prior(0.5, 0.3, "excited gluon field of a hybrid"),
     "s_wave_pull": Prior(0.0, 0.1, "heavy-light P level with j = 1/2, pulled by its S-wave channel"),
     "rotation": Prior(0.0, 0.03, "the turning string, for each unit of L between light quarks"),
     "scalar_repulsion": Prior(0.0, 0.2, "light scalar q q~ level, pushed up by the nonet under it"),
@@ -109,7 +109,11 @@ def _pair_terms(c: Tensors, rows: Tensors) -> list[Tensor]:
     hyperfine = 32 * math.pi / 9 * strength * contact * u1 * u2 * spin_spin
     binding += c["darwin"] * 2 * math.pi / 3 * c["alpha"] * contact * (u1 * u1 + u2 * u2)
     velocities = _mean(rows["p_density"], rows["p_square"]) / (e1 * e2)
-    binding -= c["retardation"] * 4 / 3 * _mean(in_space, coupling(c, r) / r) * velocities / 2
+    coulomb = 4 / 3 * _mean(in_space, coupling(c, r) / r)
+    binding -= c["retardation"] * coulomb * velocities / 2
+    binding += (
+        coulomb * rows["is_hybrid"][:, None]
+    )  # A hybrid's quarks are a colour octet, and do not attract.
     return [
         m1 + m2,
         binding,
