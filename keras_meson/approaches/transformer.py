@@ -1,23 +1,22 @@
 """The FT-Transformer for widths of Tong et al., arXiv:2509.17093."""
 
 import logging
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
+from timeit import repeat
 
 import numpy as np
 import pandas as pd
 from keras import ops
 
 from keras_meson.approaches.base import TrainingSet, features_and_values
-from keras_meson.approaches.transformer_recipe import Architecture, Recipe
+from keras_meson.approaches.transformer_recipe import Architecture, Recipe, Settings
 from keras_meson.models.ensemble import Ensemble, standardisation
 from keras_meson.models.flat import Tensor, Tensors, call_with, get_vector
 from keras_meson.models.predictor import FeaturePredictor
 from keras_meson.models.transformer import COLUMNS, FTTransformer, log_cosh, squared_relative_error
 from keras_meson.training.augmented_rows import within_one_sigma
-from keras_meson.training.devices import find_devices
 from keras_meson.training.job import Arrays, Job, for_all_members, shuffled_rows, stack_padded
 from keras_meson.training.loop import Trainer, duration
 from keras_meson.training.optimizers import Adam, Descent, Optimizer, initial_state
@@ -119,38 +118,39 @@ def training_job(recipe: Recipe, members: Sequence[Arrays], seeds: Sequence[int]
     )
 
 
-def _announce(job: Job, n_steps: int, trainer: Trainer) -> None:
-    """Time two steps of `job`, and say how long `n_steps` of them will take."""
-    advance = (trainer.devices or find_devices()).bind(job)
-    batches = job.draw(np.random.default_rng(0), range(job.chunk))
-    clock = []
-    for count in (1, 0, 2):  # Compilation, then a call's own cost, then that and two steps.
-        advance(job.state, batches, count)
-        clock.append(time.monotonic())
-    call, with_steps = np.diff(clock)
-    per_step = max(with_steps - call, 0) / 2 + call / job.chunk
-    log.info("transformer: expected duration about %s, calibration included", duration(n_steps * per_step))
+def _seconds_a_step(settings: Settings) -> float:
+    """A large network's step is nearly all matrix products, so timing one of them is enough."""
+    d, hidden, n_tokens = settings.d_token, settings.d_hidden, settings.batch_size * (len(COLUMNS) + 1)
+    tokens, kernel = ops.ones((n_tokens, d)), ops.ones((d, hidden))
+    times = repeat(lambda: float(ops.matmul(tokens, kernel)[0, 0]), number=1, repeat=5)
+    # Three products for each weight matrix, forward and back. The last block works on [CLS] alone.
+    return min(times) * 3 * (settings.n_blocks - 1) * (4 * d + 3 * hidden) / hidden
+
+
+def _announce(recipes: Sequence[Recipe], sets: Sequence[TrainingSet]) -> None:
+    """Say how long all the runs will take, long before the loop has an estimate for the first."""
+    n_steps = sum(
+        own.members * own.settings.schedule(own.epochs, int(has_value(part.table, "width").sum())).n_steps
+        for own, part in zip(recipes, sets, strict=True)
+    )
+    total = duration(n_steps * _seconds_a_step(recipes[0].settings))
+    log.info("transformer: expected duration roughly %s on one device, calibration included", total)
 
 
 def train(recipe: Recipe, sets: Sequence[TrainingSet], seed: int, trainer: Trainer) -> list[FeaturePredictor]:
     light = replace(recipe, members=1, epochs=int(np.ceil(recipe.epochs * recipe.calibration_share)))
     recipes = [light if part.for_calibration else recipe for part in sets]
+    if recipe.preset == "paper":
+        _announce(recipes, sets)
     predictors = [build(own) for own in recipes]
     heads = [predictor.heads["width"] for predictor in predictors]
     data = [training_data(recipe, part.table, head) for part, head in zip(sets, heads, strict=True)]
-    n_steps = sum(
-        own.members * own.settings.schedule(own.epochs, len(one["log_width"])).n_steps
-        for own, one in zip(recipes, data, strict=True)
-    )
-    size, announced = recipe.settings.stack, recipe.preset != "paper"
+    size = recipe.settings.stack
     for own, name in ((recipe, "transformer"), (light, "transformer, calibration")):
         places = [(i, member) for i in range(len(sets)) if recipes[i] is own for member in range(own.members)]
         for stack in (places[start : start + size] for start in range(0, len(places), size)):
             seeds = [seed % 2**14 * 1000 + member for _, member in stack]
             job = training_job(own, [data[i] for i, _ in stack], seeds, name)
-            if not announced:  # Its chunks take too long to wait for the loop's own estimate.
-                _announce(job, n_steps, trainer)
-                announced = True
             for (i, member), weights in zip(stack, trainer.run(job).state["weights"], strict=True):
                 members = heads[i].members.numpy()
                 members[member] = weights

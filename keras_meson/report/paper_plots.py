@@ -39,4 +39,4 @@ def plot_entries(result: pd.DataFrame, path: Path) -> None:
                 axes.set(xscale="log", yscale="log", title=f"{model}: {target}")
                 axes.set(xlabel=f"Measured {target} [MeV]", ylabel=f"Predicted {target} [MeV]")
                 axes.tick_params(which="minor", labelbottom=False, labelleft=False)
-                axes.legend(loc="lower right")
+        canvas.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=len(_SERIES))
