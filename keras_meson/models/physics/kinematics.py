@@ -30,19 +30,17 @@ def _cube(x: Tensor) -> Tensor:
 
 
 def lowest_threshold(lookup: Lookup, place: Tensors) -> Tensor:
-    low = lookup.rows("channel_facts", place["charge"])[:, 0]
+    low = lookup.column("channel_facts", CHANNEL_FACTS.index("low"), place["charge"])
     return ops.min(ops.where(lookup.rows("waves", place["tower"]) >= 0, low, CLOSED), axis=1)
 
 
 def _channels(lookup: Lookup, place: Tensors, mass: Tensor, slot: Tensor) -> Tensors:
-    facts = dict(
-        zip(CHANNEL_FACTS, ops.unstack(lookup.rows("channel_facts", place["charge"]), axis=1), strict=True)
-    )
+    facts = {name: lookup.column("channel_facts", n, place["charge"]) for n, name in enumerate(CHANNEL_FACTS)}
     wave = lookup.rows("waves", place["tower"])
     series = ops.minimum(
         2 * place["tower"] + slot - 2 * (slot // 2), lookup.tables["wave_shares"].shape[0] - 1
     )
-    start, lower, upper = ops.unstack(lookup.rows("wave_shares", series), axis=1)
+    start, lower, upper = (lookup.column("wave_shares", number, series) for number in range(3))
     mass, smear = mass[:, None], ops.square(facts["half_width"])
     # Giving a broad daughter a complex mass smooths the threshold; the charge states open one by one.
     release = sum(q + ops.sqrt(q * q + smear) for q in (mass - facts["low"], mass - facts["high"])) / 4
@@ -55,7 +53,7 @@ def _channels(lookup: Lookup, place: Tensors, mass: Tensor, slot: Tensor) -> Ten
         "wave": wave + start,
         "lower_share": lower,
         "upper_share": upper,
-        "kind": lookup.rows("channel_labels", place["multiplet"])[:, 0],
+        "kind": lookup.column("channel_labels", 0, place["multiplet"]),
         "channel_threshold": facts["low"],
     }
 

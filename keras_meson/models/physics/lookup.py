@@ -59,6 +59,10 @@ class Lookup(keras.Layer):
         step = FITTED.get(name, ((), None))[1]
         return values * step if step and step != 1 else values
 
+    def column(self, name: str, number: int, index: Tensor) -> Tensor:
+        """`rows(name, index)[:, number]` of a fixed table, without gathering the other columns."""
+        return ops.cast(ops.take(self.tables[name][:, number], index, axis=0), "float32")
+
     def call(self, inputs: Tensors) -> Tensors:
         """Each state's `tower`, `multiplet` and `charge` slot, and `valid`: 0 if it is possible, else NaN."""
         quarks, isospin, spin = inputs["quarks"], inputs["I"], inputs["J"]
