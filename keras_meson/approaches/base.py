@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from keras_meson.errors import InputError
-from keras_meson.states.checks import per_state
 from keras_meson.states.encodings import ENCODINGS
+from keras_meson.states.rows import per_state
 from keras_meson.validation.scores import has_value
 
 

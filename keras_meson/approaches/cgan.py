@@ -13,8 +13,8 @@ from keras_meson.models.cgan import N_NOISE
 from keras_meson.models.ensemble import Ensemble, standardisation
 from keras_meson.models.flat import Tensor, call_with
 from keras_meson.models.predictor import FeaturePredictor
-from keras_meson.states.checks import per_state
 from keras_meson.states.encodings import ENCODINGS
+from keras_meson.states.rows import per_state
 from keras_meson.training.cgan_stack import Shape, generator_weights, stack_job, template
 from keras_meson.training.job import Arrays, Job
 from keras_meson.training.loop import Trainer

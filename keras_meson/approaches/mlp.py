@@ -14,7 +14,7 @@ from keras_meson.models.ensemble import Ensemble, standardisation
 from keras_meson.models.flat import Tensor, Tensors, call_with, get_vector
 from keras_meson.models.mlp import build_mlp, msle
 from keras_meson.models.predictor import FeaturePredictor
-from keras_meson.states.checks import per_state
+from keras_meson.states.rows import per_state
 from keras_meson.training.job import Arrays, Job, for_all_members, shuffled_rows, stack_padded
 from keras_meson.training.loop import Trainer
 from keras_meson.training.optimizers import OPTIMIZERS, Descent, initial_state

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from keras_meson.report.figure import figure, particle_label
-from keras_meson.states.checks import per_state
+from keras_meson.states.rows import per_state
 from keras_meson.states.state import State
 
 _SPECTRA = (

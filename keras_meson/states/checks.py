@@ -1,7 +1,5 @@
 """Turning a table as it was written into a checked one."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +9,7 @@ from keras_meson.errors import InputError, quoted
 from keras_meson.files.numbers import BLANKS, decimal_mark, parse_number
 from keras_meson.states.columns import KINDS, QUANTUM_NUMBERS, STATE, TARGETS, read_heading
 from keras_meson.states.notation import cells, parse_state
+from keras_meson.states.rows import Rows, as_text, per_state
 from keras_meson.states.state import State
 
 MAX_H = 99
@@ -22,47 +21,6 @@ _KIND_SPELLINGS = {kind.replace("_", ""): kind for kind in KINDS} | {
     "limit": "upper_limit",
     "<": "upper_limit",
 }
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Names the rows of a table in messages. Without a `source`, the one row came from options."""
-
-    source: str
-    labels: pd.Index
-
-    def error(self, position: int, problem: object) -> InputError:
-        return InputError(
-            f"{self.source} row {self.labels[position]}: {problem}" if self.source else str(problem)
-        )
-
-    def forbid(self, wrong: Any, problem: Callable[[int], str]) -> None:
-        if (positions := np.flatnonzero(wrong)).size:
-            raise self.error(positions[0], problem(positions[0]))
-
-    def each_distinct(self, columns: pd.DataFrame, read: Callable[..., Any]) -> tuple[np.ndarray, list[Any]]:
-        """`read` applied once to each distinct row of `columns`, and which result each row has."""
-        codes, first = distinct_rows(columns)
-        results = []
-        for position, values in zip(first, columns.iloc[first].to_numpy(object).tolist(), strict=True):
-            try:
-                results.append(read(*values))
-            except InputError as error:
-                raise self.error(position, error) from None
-        return codes, results
-
-
-def distinct_rows(columns: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """A number for each row that equal rows share, and the position of each number's first row."""
-    codes = np.zeros(len(columns), np.int64)
-    for _, column in columns.items():
-        own, values = pd.factorize(column, use_na_sentinel=False)
-        codes = pd.factorize(codes * len(values) + own)[0]
-    return codes, np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
-
-
-def as_text(column: pd.Series) -> pd.Series:
-    return column.astype("str").fillna("").str.strip()
 
 
 def with_our_headings(table: pd.DataFrame, source: str) -> tuple[pd.DataFrame, dict[str, float]]:
@@ -146,12 +104,6 @@ def read_quantum_numbers(table: pd.DataFrame, rows: Rows) -> None:
             table[name] = pd.Series(
                 np.array([row[name] for row in written], object)[codes], table.index, object
             )
-
-
-def per_state(table: pd.DataFrame, read: Callable[[State], Any]) -> np.ndarray:
-    """`read` of each row's state, worked out once for each distinct state."""
-    codes, states = pd.factorize(table[STATE])
-    return np.array([read(state) for state in states])[codes]
 
 
 def _read_kind(target: str, text: str) -> str:

@@ -17,7 +17,9 @@ def write_hdf5(table: pd.DataFrame, path: Path | str) -> None:
                 values = column.to_numpy(float, na_value=np.nan)
             else:
                 values = np.array([b"" if pd.isna(cell) else str(cell).encode() for cell in column])
-            group.create_dataset(str(name).replace("/", "_"), data=values, fletcher32=True, compression="gzip")
+            group.create_dataset(
+                str(name).replace("/", "_"), data=values, fletcher32=True, compression="gzip"
+            )
 
 
 def hdf5_chunks(path: Path, n_cells: int) -> Iterator[pd.DataFrame]:
@@ -26,5 +28,7 @@ def hdf5_chunks(path: Path, n_cells: int) -> Iterator[pd.DataFrame]:
         step = n_cells // len(group)
         for start in range(0, len(group["quarks"]), step):
             parts = {name: dataset[start : start + step] for name, dataset in group.items()}
-            chunk = pd.DataFrame({k: np.char.decode(v) if v.dtype.kind == "S" else v for k, v in parts.items()})
+            chunk = pd.DataFrame(
+                {k: np.char.decode(v) if v.dtype.kind == "S" else v for k, v in parts.items()}
+            )
             yield chunk.set_axis(chunk.index + start + 1)

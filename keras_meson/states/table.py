@@ -12,25 +12,26 @@ from keras_meson.states import checks
 from keras_meson.states.columns import STATE, TARGETS
 from keras_meson.states.names import NameIndex, catalog_index
 from keras_meson.states.reader import read_chunks
+from keras_meson.states.rows import Rows, as_text
 
 Source: TypeAlias = pd.DataFrame | Path | str
 MAX_TRAINING_ROWS = 50_000
 
 
-def _fill_from_names(table: pd.DataFrame, rows: checks.Rows, index: NameIndex | None) -> pd.DataFrame:
+def _fill_from_names(table: pd.DataFrame, rows: Rows, index: NameIndex | None) -> pd.DataFrame:
     """Rows with a name and no quarks take their empty cells from the state of that name."""
     nothing = pd.Series("", table.index)
-    bare = (checks.as_text(table.get("quarks", nothing)) == "").to_numpy()
+    bare = (as_text(table.get("quarks", nothing)) == "").to_numpy()
     if not bare.any():
         return table
-    names = checks.as_text(table.get("name", nothing))
+    names = as_text(table.get("name", nothing))
     rows.forbid(bare & (names == ""), lambda _: "needs `quarks`, or the `name` of a catalog state")
     index = index or catalog_index()
-    named = checks.Rows(rows.source, rows.labels[bare])
+    named = Rows(rows.source, rows.labels[bare])
     codes, positions = named.each_distinct(names[bare].to_frame(), lambda name: index.find(name)[0])
     known = index.table.iloc[positions].iloc[codes].set_axis(table.index[bare]).reindex(table.index)
     own = {target: table[target].notna() for target in TARGETS if target in table}
-    own |= {"h": checks.as_text(table["level"]) != ""} if "level" in table else {}
+    own |= {"h": as_text(table["level"]) != ""} if "level" in table else {}
     for name, column in known.items():
         if (
             stem := str(name).partition("_")[0]
@@ -41,7 +42,7 @@ def _fill_from_names(table: pd.DataFrame, rows: checks.Rows, index: NameIndex | 
         elif table[name].dtype.kind in "fi":
             table[name] = table[name].fillna(column)
         else:
-            table[name] = table[name].astype(object).mask(checks.as_text(table[name]) == "", column)
+            table[name] = table[name].astype(object).mask(as_text(table[name]) == "", column)
     return table
 
 
@@ -49,7 +50,7 @@ def check_table(
     table: pd.DataFrame, source: str, index: NameIndex | None = None
 ) -> tuple[pd.DataFrame, list[str]]:
     """The checked table with every column that the library needs, and the columns that were given."""
-    rows = checks.Rows(source, table.index)
+    rows = Rows(source, table.index)
     table, units = checks.with_our_headings(table.reset_index(drop=True), source)
     if "quarks" not in table and "name" not in table:
         raise InputError(f"{source} needs a `quarks` column, or a `name` column of catalog states")
@@ -64,7 +65,7 @@ def check_table(
     for target in TARGETS:
         checks.check_measurement(table, target, rows)
     for name in ("name", "family", "level"):
-        table[name] = checks.as_text(table[name]) if name in table else ""
+        table[name] = as_text(table[name]) if name in table else ""
     if "h" not in table:
         table["h"] = pd.Series(pd.NA, table.index, "Int64")
     table["synthetic"] = table["synthetic"].fillna(0) if "synthetic" in table else 0

@@ -6,9 +6,10 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from keras_meson.states.checks import Rows, per_state, read_quantum_numbers
+from keras_meson.states.checks import read_quantum_numbers
 from keras_meson.states.columns import STATE
 from keras_meson.states.names import catalog_index
+from keras_meson.states.rows import Rows, per_state
 from keras_meson.states.shipped import catalog_table
 
 

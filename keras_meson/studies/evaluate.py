@@ -8,9 +8,9 @@ import pandas as pd
 
 from keras_meson.approaches.registry import APPROACHES, check_options, find_approach
 from keras_meson.errors import InputError
-from keras_meson.states.checks import per_state
 from keras_meson.states.columns import PREDICTED, TARGETS, measurement_columns
 from keras_meson.states.notation import cells
+from keras_meson.states.rows import per_state
 from keras_meson.states.table import Source
 from keras_meson.training.start import start_trainer
 from keras_meson.validation.scores import pulls, scorable, score

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from keras_meson.errors import InputError
-from keras_meson.states.checks import per_state
 from keras_meson.states.columns import STATE
+from keras_meson.states.rows import per_state
 from keras_meson.states.state import State
 from keras_meson.states.table import Source
 from keras_meson.states.towers import ranks_by_mass

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from keras_meson.states.checks import per_state
 from keras_meson.states.columns import TARGETS
 from keras_meson.states.names import find_states
+from keras_meson.states.rows import per_state
 from keras_meson.states.shipped import read_data
 from keras_meson.states.table import check_table
 from keras_meson.states.towers import catalog_states, ranks_by_mass

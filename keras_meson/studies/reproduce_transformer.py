@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from keras_meson.states.checks import per_state
 from keras_meson.states.columns import measurement_columns
 from keras_meson.states.names import catalog_index
 from keras_meson.states.notation import cells
+from keras_meson.states.rows import per_state
 from keras_meson.states.shipped import read_data
 from keras_meson.states.table import check_table
 from keras_meson.states.towers import catalog_states, catalog_towers

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from keras_meson.errors import InputError
-from keras_meson.states.checks import per_state
 from keras_meson.states.columns import STATE
+from keras_meson.states.rows import per_state
 from keras_meson.states.shipped import read_data
 from keras_meson.states.towers import Towers, catalog_states, catalog_towers
 from keras_meson.store.folder import Model, load_model

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from keras_meson.states.checks import per_state
 from keras_meson.states.columns import TARGETS
 from keras_meson.states.encodings import ENCODINGS
+from keras_meson.states.rows import per_state
 
 _ENCODING = ENCODINGS["A1:hgc"]
 CONDITIONS = (*_ENCODING.columns, "is_width", "is_range")

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from keras_meson.states.checks import per_state
 from keras_meson.states.columns import TARGETS
+from keras_meson.states.rows import per_state
 from keras_meson.states.state import SECTORS
 
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import pandas as pd
 
-from keras_meson.states.checks import per_state
 from keras_meson.states.columns import CATALOG_COLUMNS, STATE
 from keras_meson.states.names import NameIndex, catalog_index
 from keras_meson.states.notation import cells
+from keras_meson.states.rows import per_state
 from keras_meson.states.shipped import catalog_table, read_trusted
 from keras_meson.states.towers import Towers, catalog_states, tower_keys, with_states
 from keras_meson.store.card import Card

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from keras_meson.states.checks import distinct_rows, per_state
 from keras_meson.states.columns import STATE
+from keras_meson.states.rows import distinct_rows, per_state
 from keras_meson.states.state import State
 from keras_meson.store.card import Card
 from keras_meson.workflows.estimate import UNFILLED

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from keras_meson.errors import InputError
-from keras_meson.states.checks import Rows
+from keras_meson.states.rows import Rows
 from keras_meson.states.table import Source, check_table, load_table, raw_chunks, source_name
 from keras_meson.store.folder import Arrays, StoredModel, load_model
 from keras_meson.workflows.estimate import UNFILLED, estimate

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from keras_meson.errors import InputError, quoted
-from keras_meson.states.checks import Rows
 from keras_meson.states.columns import STATE
 from keras_meson.states.encodings import ENCODINGS
 from keras_meson.states.levels import EXTRA, find_slot, tower_levels
+from keras_meson.states.rows import Rows
 from keras_meson.states.state import MAX_SPIN, State
 from keras_meson.states.towers import Towers
 from keras_meson.store.folder import Arrays, Model

@@ -69,6 +69,7 @@ def test_states_under_every_threshold_are_narrow_and_weak_decays_slow():
     assert 1e-3 < ask(quarks="b b~", jpc="2-+")["width_pred"] < 1
     assert ask(quarks="b b~", jpc="2-+")["p_below_threshold"] > 0.95
     assert ask(quarks="c b~", jpc="1-")["width_pred"] < 1e-3
+    assert 1e-3 < ask(quarks="c s~ u u~", jpc="0+", I=0, mass=2318)["width_pred"] < 3.8
     assert ask(quarks="b b u~ d~", jpc="1+", I=0, mass=10500)["width_pred"] < 1e-8
 
 

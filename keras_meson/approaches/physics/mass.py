@@ -12,9 +12,9 @@ from keras_meson.approaches.physics.matching import N_RANKS, Known, Ladders, pos
 from keras_meson.approaches.physics.residual import correct_levels, sharing_keys
 from keras_meson.approaches.physics.visibility import extra_rates, seen_odds
 from keras_meson.models.physics.quark_model import TERMS, QuarkModel
-from keras_meson.states.checks import per_state
 from keras_meson.states.grid import grid
 from keras_meson.states.levels import N_SLOTS
+from keras_meson.states.rows import per_state
 from keras_meson.training.fisher import FisherScoring, stack_rows, steady_rate
 from keras_meson.training.job import Arrays, Job
 from keras_meson.training.likelihood import observations

@@ -10,9 +10,9 @@ from keras import ops
 from keras_meson.errors import InputError
 from keras_meson.models.physics.predictor import PhysicsPredictor
 from keras_meson.models.physics.width_model import WidthModel
-from keras_meson.states.checks import per_state
 from keras_meson.states.columns import STATE
 from keras_meson.states.encodings import ENCODINGS
+from keras_meson.states.rows import per_state
 from keras_meson.training.fisher import FisherScoring, stack_rows, steady_rate
 from keras_meson.training.job import Arrays, Job
 from keras_meson.training.likelihood import observations

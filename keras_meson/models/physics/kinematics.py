@@ -3,7 +3,8 @@
 from keras import ops
 
 from keras_meson.models.flat import Tensor, Tensors
-from keras_meson.models.physics.decay_tables import CHANNEL_FACTS, CLOSED, FLAVOUR_FACTS
+from keras_meson.models.physics.decay_tables import CHANNEL_FACTS, CLOSED
+from keras_meson.models.physics.flavour_facts import FLAVOUR_FACTS
 from keras_meson.models.physics.lookup import Lookup, one_hot
 from keras_meson.states.levels import N_SLOTS
 
