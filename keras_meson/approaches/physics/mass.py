@@ -11,6 +11,7 @@ from keras_meson.approaches.physics.levels import THRESHOLD_REACH, Levels, Spect
 from keras_meson.approaches.physics.matching import N_RANKS, Known, Ladders, posterior, rank_tables
 from keras_meson.approaches.physics.residual import correct_levels, sharing_keys
 from keras_meson.approaches.physics.visibility import extra_rates, seen_odds
+from keras_meson.errors import InputError
 from keras_meson.models.physics.quark_model import TERMS, QuarkModel
 from keras_meson.states.grid import grid
 from keras_meson.states.levels import N_SLOTS
@@ -38,6 +39,8 @@ class Sample:
     @classmethod
     def of(cls, table: pd.DataFrame) -> "Sample":
         rows = table[has_value(table, "mass") & (table["h"] < N_RANKS).fillna(False)]
+        if rows.empty:
+            raise InputError(f"too few states with a mass and an h under {N_RANKS} are left to train on")
         rows = rows.assign(
             tower=per_state(rows, lambda state: grid().numbers[state.completions()[0].tower]),
             error=rows[["mass_err_lo", "mass_err_hi"]].mean(axis=1).fillna(0),
