@@ -43,4 +43,4 @@ def plot_accuracy(predictions: pd.DataFrame, path: Path | str) -> None:
                     continue
                 _panel(axes, rows, target)
                 axes.set_title(f"{name}: {target}{detail}")
-                axes.legend(loc="upper left")
+                axes.legend(loc="best")
