@@ -11,6 +11,7 @@ N_RADIAL = 8
 N_SLOTS = 2 * N_RADIAL
 WAVES = "SPDFGHIKLMNOQR"
 EXTRA = "extra"
+RARE_EXTRAS = 0.02  # Extra states under their onset, relative to those above it.
 # How many strange quarks the members of the light scalar nonet, q q q~ q~, have in each tower.
 _SCALAR_NONET = {"n n~ 0(0++)": (0, 2), "n n~ 1(0++)": (2,), "s n~ 1/2(0+)": (1,)}
 

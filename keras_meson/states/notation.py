@@ -1,7 +1,10 @@
 """Quantum numbers as people write them."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+
+import pandas as pd
 
 from keras_meson.errors import InputError, quoted
 from keras_meson.files.numbers import BLANKS, parse_number
@@ -76,3 +79,8 @@ def cells(state: State) -> dict[str, object]:
     return {name: "?" if value is None else value for name, value in numbers.items()} | {
         name: "?" if value is None else value or None for name, value in signs.items()
     }
+
+
+def cell_table(states: Iterable[State], index: pd.Index | None = None) -> pd.DataFrame:
+    """The `cells` of each state, as the columns I, J, P, C and G."""
+    return pd.DataFrame([cells(state) for state in states], index, dtype=object)

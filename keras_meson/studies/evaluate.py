@@ -8,8 +8,8 @@ import pandas as pd
 
 from keras_meson.approaches.registry import APPROACHES, check_options, find_approach
 from keras_meson.errors import InputError
-from keras_meson.states.columns import PREDICTED, TARGETS, measurement_columns
-from keras_meson.states.notation import cells
+from keras_meson.states.columns import PREDICTED, STATE, TARGETS, measurement_columns
+from keras_meson.states.notation import cell_table
 from keras_meson.states.rows import per_state
 from keras_meson.states.table import Source
 from keras_meson.training.start import start_trainer
@@ -90,7 +90,7 @@ def _outliers(predictions: pd.DataFrame) -> pd.DataFrame:
 
 
 def _presented(held_out: pd.DataFrame) -> pd.DataFrame:
-    numbers = pd.DataFrame(per_state(held_out, cells).tolist(), held_out.index, dtype=object)
+    numbers = cell_table(held_out[STATE], held_out.index)
     table = held_out.assign(**numbers, sector=per_state(held_out, lambda state: state.sector))
     columns = ["approach", "repeat", "name", "family", "sector", "quarks", *numbers, "h", "level"]
     for target in TARGETS:

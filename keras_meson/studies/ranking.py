@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from keras_meson.states.columns import STATE
+from keras_meson.states.levels import RARE_EXTRAS
 from keras_meson.states.state import State
 from keras_meson.states.towers import Towers, tower_keys
 from keras_meson.store.folder import Arrays, Model
@@ -17,7 +18,6 @@ _SEEN_AGAIN = 0.2
 _REPEATABILITY = {"mass": 0.001, "width": 0.2}
 _DF = 4.0
 _EXTRA_SPAN = 1500.0  # MeV above their onset, over which extra states are spread
-_RARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def _levels(model: Model, states: list[State], peak: Peak) -> pd.DataFrame:
     nearest = levels.assign(far=np.abs(masses["loc"] - np.log(peak.mass))).groupby("code")["far"].idxmin()
     above = peak.mass - masses["extra_onset"][nearest]
     density = (
-        np.where(above < 0, _RARE, np.exp(-np.maximum(above - _EXTRA_SPAN, 0) / 300))
+        np.where(above < 0, RARE_EXTRAS, np.exp(-np.maximum(above - _EXTRA_SPAN, 0) / 300))
         * peak.mass
         / _EXTRA_SPAN
     )

@@ -6,7 +6,7 @@ import pandas as pd
 from keras_meson.errors import InputError
 from keras_meson.states.columns import STATE, TARGETS, measurement_columns
 from keras_meson.states.levels import N_RADIAL, level_name
-from keras_meson.states.notation import cells
+from keras_meson.states.notation import cell_table
 from keras_meson.states.state import MAX_SPIN, State
 from keras_meson.states.table import check_table
 from keras_meson.states.towers import tower_keys
@@ -80,7 +80,7 @@ def spectrum(
             f"the lightest is near {rows['expected'].min():.0f}"
         )
     rows = rows[rows["expected"] <= max_mass].sort_values("expected", ignore_index=True)
-    numbers = pd.DataFrame([cells(states[code]) for code in rows["code"]], dtype=object)
+    numbers = cell_table(states[code] for code in rows["code"])
     status = np.where(rows["mass"].notna(), "known", "missing")
     table = pd.DataFrame(
         {"quarks": str(whole.flavour), **numbers, "level": rows["level"], "h": rows["h"], "status": status}

@@ -10,7 +10,7 @@ import pandas as pd
 from keras_meson.backend import start_keras
 from keras_meson.errors import InputError
 from keras_meson.states.columns import CATALOG_COLUMNS, STATE
-from keras_meson.states.notation import cells
+from keras_meson.states.notation import cell_table
 from keras_meson.states.shipped import EDITION
 from keras_meson.states.table import MAX_TRAINING_ROWS, Source
 from keras_meson.store.folder import Model, StoredModel, load_model
@@ -64,7 +64,7 @@ def _train(
 
 
 def _presented(table: pd.DataFrame) -> pd.DataFrame:
-    numbers = pd.DataFrame([cells(state) for state in table[STATE]], dtype=object)
+    numbers = cell_table(table[STATE])
     table = table.assign(**numbers).drop(columns=[STATE, "jpc", "mass_err", "width_err"], errors="ignore")
     if (table["level"] == "").all():
         del table["level"]

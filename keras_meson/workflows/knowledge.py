@@ -7,7 +7,7 @@ import pandas as pd
 
 from keras_meson.states.columns import CATALOG_COLUMNS, STATE
 from keras_meson.states.names import NameIndex, catalog_index
-from keras_meson.states.notation import cells
+from keras_meson.states.notation import cell_table
 from keras_meson.states.rows import per_state
 from keras_meson.states.shipped import catalog_table, read_trusted
 from keras_meson.states.towers import Towers, catalog_states, tower_keys, with_states
@@ -34,7 +34,7 @@ def coverage(table: pd.DataFrame) -> Card:
 def states_file(table: pd.DataFrame) -> bytes:
     """The real rows of a checked table in the catalog's format, to store in a model folder."""
     rows = table[table["synthetic"] == 0].reset_index(drop=True)
-    numbers = pd.DataFrame([cells(state) for state in rows[STATE]], dtype=object)
+    numbers = cell_table(rows[STATE])
     return rows.assign(**numbers).reindex(columns=CATALOG_COLUMNS).to_csv(index=False).encode()
 
 

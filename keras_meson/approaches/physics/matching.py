@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from keras_meson.states.levels import RARE_EXTRAS
 from keras_meson.training.likelihood import student_cdf, student_pdf
 
 N_RANKS = 16
-_RARE = 0.02  # Extra states below the onset, relative to those above it.
 _EXTRA_SPAN = 0.3  # How far beyond the heaviest known state an extra one is looked for.
 _PASSED_OVER = 0.3
 _LEAST_GAP = 0.001
@@ -57,7 +57,7 @@ def _extra_span(
         high > onset, np.maximum(low, onset), np.maximum(low, np.maximum(high - _EXTRA_SPAN, high / 2))
     )
     end = np.where(high < 1e2, high, start + _EXTRA_SPAN)
-    return start, end, ladders.extra_rate[:, None] * (end - start) * np.where(high > onset, 1, _RARE)
+    return start, end, ladders.extra_rate[:, None] * (end - start) * np.where(high > onset, 1, RARE_EXTRAS)
 
 
 def posterior(ladders: Ladders, known: Known, n_ranks: np.ndarray) -> np.ndarray:
@@ -69,7 +69,7 @@ def posterior(ladders: Ladders, known: Known, n_ranks: np.ndarray) -> np.ndarray
     depth = max(1, n_ranks.max())
     low, high = known.neighbours()
     seen = np.isfinite(known.mass)
-    rate = ladders.extra_rate[:, None] * np.where(known.mass > ladders.onset[:, None], 1, _RARE)
+    rate = ladders.extra_rate[:, None] * np.where(known.mass > ladders.onset[:, None], 1, RARE_EXTRAS)
     extra = np.where(seen, rate, _extra_span(ladders, low, high)[2])
     mass, error, low, high = (x[:, :depth, None] for x in (known.mass, known.error, low, high))
     spread = np.hypot(scale, error)
